@@ -1,0 +1,1 @@
+//! The `cassandra` PHP extension.
