@@ -1,0 +1,56 @@
+# Builds the extension and the node, and points PHP at them without touching the system's php.ini.
+# shellcheck shell=bash
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+target=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}")
+
+has_libclang() {
+    [[ -n ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' ||
+        compgen -G '/usr/lib*/libclang.so*' || compgen -G '/usr/lib/llvm/*/lib*/libclang.so*'
+}
+
+has_php_extension() { php --ri "$1" >/dev/null; }
+
+# Arguments are further pairs for `require`, so that one installation serves all.
+require_build_tools() {
+    has cargo || die "cargo is not on PATH: install Rust from https://rustup.rs"
+    require gcc 'has cc' libc6-dev 'cc -E - <<<"#include <stdio.h>"' libclang-dev has_libclang \
+        php-cli 'has php' php-dev 'has php-config' "$@"
+    php -r 'exit((int) (PHP_VERSION_ID < 80100));' ||
+        die "PHP 8.1 or later is needed, and $(command -v php) is $(php -r 'echo PHP_VERSION;')"
+}
+
+require_test_tools() {
+    require_build_tools phpunit 'has phpunit' php-xml 'has_php_extension dom' \
+        php-mbstring 'has_php_extension mbstring'
+}
+
+# Takes the profile, `debug` or `release`, then further arguments for cargo.
+build() {
+    local flags=(--workspace "${@:2}")
+    if [[ $1 == release ]]; then flags+=(--release); fi
+    (cd "$root" && cargo build "${flags[@]}" >&2)
+}
+
+# From here on, PHP and its child processes load the given profile's build.
+use_build() {
+    local built=$target/$1
+    [[ -f $built/libcassandra.so ]] || die "$built/libcassandra.so has not been built"
+    write_ini "$built/libcassandra.so" "$built/php.ini"
+    export PHPRC=$built/php.ini PHP_INI_SCAN_DIR='' CASSANDRA_NODE=$built/cassandra-node
+}
+
+# Writes the system's settings to a file, with the given extension in place of an installed one.
+write_ini() {
+    local file
+    {
+        echo "extension=\"$1\""
+        php -d display_errors=0 -d log_errors=0 \
+            -r 'echo php_ini_loaded_file(), "\n", strtr((string) php_ini_scanned_files(), [",\n" => "\n"]), "\n";' |
+            while IFS= read -r file; do
+                if [[ -f $file ]]; then sed -E '/^\s*(;|$|extension\s*=.*cassandra[^/]*$)/d' "$file" && echo; fi
+            done
+    } >"$2.$$"
+    mv "$2.$$" "$2"
+}
