@@ -1,0 +1,99 @@
+use bytes::{Buf, BytesMut};
+
+use super::{Compression, Envelope, FrameError, HEADER_SIZE, Header, Opcode, RESPONSE_BIT, Version, flags, segment};
+use crate::DecodeError;
+
+/// Room is made for a body only this far ahead of the bytes that have come, whatever length it claims.
+const READ_AHEAD: usize = 1 << 20;
+
+/// Cuts the bytes that a connection receives into envelopes.
+#[derive(Debug)]
+pub struct Decoder {
+    envelopes: Envelopes,
+    /// On v5, the payloads of the segments read so far.
+    payloads: Option<BytesMut>,
+}
+
+#[derive(Debug)]
+struct Envelopes {
+    compression: Option<Compression>,
+    limit: usize,
+    /// What is left of an oversized body.
+    to_skip: usize,
+}
+
+impl Decoder {
+    /// `limit` is the size of the largest body to accept.
+    pub fn new(limit: usize) -> Self {
+        Self { envelopes: Envelopes { compression: None, limit, to_skip: 0 }, payloads: None }
+    }
+
+    /// Switches to the framing that STARTUP chose. Below v5, call it before the answer to STARTUP is read, which may
+    /// be compressed already; on v5, after.
+    pub fn start(&mut self, version: Version, compression: Option<Compression>) {
+        self.envelopes.compression = compression;
+        self.payloads = (version >= Version::V5).then(BytesMut::new);
+    }
+
+    /// Takes the next envelope off `input`, if all of it has arrived.
+    pub fn decode(&mut self, input: &mut BytesMut) -> Result<Option<Envelope>, FrameError> {
+        let Some(payloads) = &mut self.payloads else { return self.envelopes.next(input) };
+        loop {
+            if let Some(envelope) = self.envelopes.next(payloads)? {
+                return Ok(Some(envelope));
+            }
+            if !segment::read(input, payloads, self.envelopes.compression.is_some())? {
+                return Ok(None);
+            }
+        }
+    }
+}
+
+impl Envelopes {
+    #[inline]
+    fn next(&mut self, input: &mut BytesMut) -> Result<Option<Envelope>, FrameError> {
+        if self.to_skip > 0 {
+            let skipped = self.to_skip.min(input.len());
+            input.advance(skipped);
+            self.to_skip -= skipped;
+        }
+        let Some((header, length)) = parse_header(input)? else { return Ok(None) };
+        if length > self.limit {
+            self.to_skip = HEADER_SIZE + length;
+            return Err(FrameError::TooLarge { header, length, limit: self.limit });
+        }
+        if let Some(missing @ 1..) = (HEADER_SIZE + length).checked_sub(input.len()) {
+            if input.capacity() - input.len() < missing.min(READ_AHEAD / 2) {
+                input.reserve(missing.min(READ_AHEAD.max(input.len())));
+            }
+            return Ok(None);
+        }
+        input.advance(HEADER_SIZE);
+        let mut body = input.split_to(length).freeze();
+        if header.flags & flags::COMPRESSED != 0 && header.version < Version::V5 && length > 0 {
+            body = self.compression.ok_or(FrameError::Decompression)?.decompress(header, &body, self.limit)?.into();
+        }
+        Ok(Some(Envelope { header, body }))
+    }
+}
+
+#[inline]
+fn parse_header(input: &[u8]) -> Result<Option<(Header, usize)>, FrameError> {
+    // The headers of versions 1 and 2 are a byte shorter, so the version is judged before that byte is awaited.
+    let Some(&[first, flags, high, low, opcode, ..]) = input.first_chunk::<{ HEADER_SIZE - 1 }>() else {
+        return Ok(None);
+    };
+    let stream = i16::from_be_bytes([high, low]);
+    let number = first & !RESPONSE_BIT;
+    let version = Version::try_from(number).map_err(|_| FrameError::UnsupportedVersion {
+        version: number,
+        stream: if number < 3 { (high as i8).into() } else { stream },
+    })?;
+    let Some(&[.., a, b, c, d]) = input.first_chunk::<HEADER_SIZE>() else { return Ok(None) };
+    let bad = |cause| FrameError::BadHeader { version, stream, cause };
+    let opcode = Opcode::try_from(opcode).map_err(bad)?;
+    if opcode.is_request() != (first & RESPONSE_BIT == 0) {
+        return Err(bad(DecodeError::Invalid("the direction does not fit the opcode")));
+    }
+    Ok(Some((Header { version, flags, stream, opcode }, u32::from_be_bytes([a, b, c, d]) as usize)))
+}

@@ -1,0 +1,78 @@
+//! Version 5's outer layer: runs of at most 128 KiB, each with a checksum on its header and on its payload.
+
+use bytes::{Buf, BufMut, BytesMut};
+
+use super::FrameError;
+use super::compression::lz4_block;
+
+const LENGTH_BITS: u32 = 17;
+pub(super) const MAX_PAYLOAD: usize = (1 << LENGTH_BITS) - 1;
+
+/// The header's size without its checksum. With LZ4 it holds a second length.
+fn header_size(lz4: bool) -> usize {
+    if lz4 { 5 } else { 3 }
+}
+
+/// Appends one segment. It is self-contained unless it holds only a part of an envelope.
+pub(super) fn write(out: &mut Vec<u8>, payload: &[u8], self_contained: bool, lz4: bool) {
+    let compressed = lz4.then(|| lz4_flex::block::compress(payload)).filter(|block| block.len() < payload.len());
+    let sent = compressed.as_deref().unwrap_or(payload);
+    let header = if lz4 {
+        // An original length of zero marks a payload that was not worth compressing.
+        let original = if compressed.is_some() { payload.len() as u64 } else { 0 };
+        sent.len() as u64 | original << LENGTH_BITS | u64::from(self_contained) << (2 * LENGTH_BITS)
+    } else {
+        sent.len() as u64 | u64::from(self_contained) << LENGTH_BITS
+    };
+    let header = &header.to_le_bytes()[..header_size(lz4)];
+    out.extend_from_slice(header);
+    out.extend_from_slice(&crc24(header));
+    out.extend_from_slice(sent);
+    out.put_u32_le(crc32(sent));
+}
+
+/// Moves the payload of the first segment in `input` to `out`, or says that the segment has not all arrived.
+pub(super) fn read(input: &mut BytesMut, out: &mut BytesMut, lz4: bool) -> Result<bool, FrameError> {
+    let size = header_size(lz4);
+    let Some(checksum) = input.get(size..size + 3) else { return Ok(false) };
+    if checksum != crc24(&input[..size]) {
+        return Err(FrameError::Checksum);
+    }
+    let header = (&input[..]).get_uint_le(size);
+    let end = size + 3 + (header as usize & MAX_PAYLOAD);
+    let Some(checksum) = input.get(end..end + 4) else { return Ok(false) };
+    let payload = &input[size + 3..end];
+    if checksum != crc32(payload).to_le_bytes() {
+        return Err(FrameError::Checksum);
+    }
+    match (header >> LENGTH_BITS) as usize & MAX_PAYLOAD {
+        original @ 1.. if lz4 => out.extend_from_slice(&lz4_block(payload, original)?),
+        _ => out.extend_from_slice(payload),
+    }
+    input.advance(end + 4);
+    Ok(true)
+}
+
+fn crc24(bytes: &[u8]) -> [u8; 3] {
+    const TABLE: [u32; 256] = {
+        let mut table = [0; 256];
+        let mut step = 0;
+        while step < 256 * 8 {
+            let crc = if step % 8 == 0 { (step as u32 / 8) << 17 } else { table[step / 8] << 1 };
+            table[step / 8] = if crc & 1 << 24 == 0 { crc } else { crc ^ 0x0197_4f0b };
+            step += 1;
+        }
+        table
+    };
+    let crc = bytes.iter().fold(0x0087_5060_u32, |crc, &byte| crc << 8 ^ TABLE[usize::from((crc >> 16) as u8 ^ byte)]);
+    let [low, middle, high, _] = crc.to_le_bytes();
+    [low, middle, high]
+}
+
+fn crc32(payload: &[u8]) -> u32 {
+    /// Cassandra puts the bytes FA 2D 55 CA ahead of every payload; this is their checksum.
+    const AFTER_PREFIX: u32 = 0x4477_7ed3;
+    let mut hasher = crc32fast::Hasher::new_with_initial(AFTER_PREFIX);
+    hasher.update(payload);
+    hasher.finalize()
+}

@@ -1,0 +1,119 @@
+use std::fmt;
+
+use crate::wire::{Reader, Result, Value, Writer};
+
+/// A request's bound values, kept in their wire form.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Values<'a> {
+    count: u16,
+    named: bool,
+    encoded: &'a [u8],
+}
+
+impl<'a> Values<'a> {
+    pub(super) fn decode(reader: &mut Reader<'a>, named: bool) -> Result<Self> {
+        let count = reader.u16()?;
+        let start = *reader;
+        (0..count).try_for_each(|_| entry(reader, named).map(drop))?;
+        Ok(Self { count, named, encoded: reader.since(start) })
+    }
+
+    #[inline]
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.count.to_be_bytes());
+        out.extend_from_slice(self.encoded);
+    }
+
+    pub fn len(&self) -> usize {
+        self.count.into()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// The bytes that the values take in a request.
+    pub fn size(&self) -> usize {
+        self.encoded.len()
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.named
+    }
+
+    /// The values in the order sent, each with its name if they are named.
+    pub fn entries(self) -> impl Iterator<Item = (Option<&'a str>, Value<'a>)> {
+        let mut reader = Reader::new(self.encoded);
+        (0..self.count).map_while(move |_| entry(&mut reader, self.named).ok())
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Value<'a>> {
+        self.entries().map(|(_, value)| value)
+    }
+}
+
+#[inline]
+fn entry<'a>(reader: &mut Reader<'a>, named: bool) -> Result<(Option<&'a str>, Value<'a>)> {
+    Ok((named.then(|| reader.string()).transpose()?, reader.value()?))
+}
+
+/// Bound values are users' data, which stays out of logs.
+impl fmt::Debug for Values<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Values({})", self.count)
+    }
+}
+
+/// Builds [`Values`]. The caller adds at most [`ValueList::MAX`], and names all of them or none.
+#[derive(Clone, Default)]
+pub struct ValueList {
+    count: u16,
+    named: bool,
+    encoded: Vec<u8>,
+}
+
+impl ValueList {
+    pub const MAX: usize = u16::MAX as usize;
+
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { encoded: Vec::with_capacity(bytes), ..Self::default() }
+    }
+
+    /// Names the value that is added next.
+    pub fn name_next(&mut self, name: &str) {
+        self.named = true;
+        self.encoded.put_string(name);
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: Value<'_>) {
+        self.count += 1;
+        self.encoded.put_value(value);
+    }
+
+    /// Adds the value that `write` appends to the buffer that it is given.
+    #[inline]
+    pub fn push_with<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+        self.count += 1;
+        self.encoded.put_sized(write)
+    }
+
+    #[inline]
+    pub fn values(&self) -> Values<'_> {
+        Values { count: self.count, named: self.named, encoded: &self.encoded }
+    }
+}
+
+impl<'a> FromIterator<Value<'a>> for ValueList {
+    fn from_iter<I: IntoIterator<Item = Value<'a>>>(values: I) -> Self {
+        let mut list = Self::default();
+        values.into_iter().for_each(|value| list.push(value));
+        list
+    }
+}
+
+impl fmt::Debug for ValueList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.values().fmt(f)
+    }
+}
