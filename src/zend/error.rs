@@ -1,0 +1,103 @@
+//! Failures on their way to becoming PHP exceptions, panics among them.
+
+use std::{
+    any::Any,
+    mem::ManuallyDrop,
+    panic::{self, AssertUnwindSafe},
+};
+
+use super::{Zval, sys};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An exception to throw, or the news that PHP has thrown one already.
+#[derive(Clone)]
+pub(crate) struct Error(Option<Box<Exception>>);
+
+#[derive(Clone)]
+struct Exception {
+    class: &'static str,
+    message: String,
+    properties: Vec<(&'static str, &'static str, Zval)>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(class: &'static str, message: impl Into<String>) -> Self {
+        Self(Some(Box::new(Exception { class, message: message.into(), properties: Vec::new() })))
+    }
+
+    /// PHP is already throwing an exception, or exiting; it must be left to go on.
+    pub(crate) fn pending() -> Self {
+        Self(None)
+    }
+
+    /// `value`, unless the PHP code that has just run threw.
+    pub(crate) fn unless_thrown<T>(value: T) -> Result<T> {
+        if sys::exception_is_pending() { Err(Self::pending()) } else { Ok(value) }
+    }
+
+    pub(crate) fn with_code(self, code: i64) -> Self {
+        self.with_property("Exception", "code", code)
+    }
+
+    /// Sets a property, private or not, that the class `owner` declares.
+    pub(crate) fn with_property(mut self, owner: &'static str, name: &'static str, value: impl Into<Zval>) -> Self {
+        if let Some(exception) = &mut self.0 {
+            exception.properties.push((owner, name, value.into()));
+        }
+        self
+    }
+
+    /// `None` for an exception that PHP has thrown.
+    pub(crate) fn message(&self) -> Option<&str> {
+        self.0.as_ref().map(|exception| exception.message.as_str())
+    }
+
+    #[cold]
+    pub(super) fn throw(self) {
+        let Some(exception) = self.0.filter(|_| !sys::exception_is_pending()) else { return };
+        let class = sys::class_named(exception.class);
+        let mut thrown = ManuallyDrop::new(Zval::NULL);
+        // SAFETY: the object is made before it is used, properties are copied in, and throwing takes it over.
+        unsafe {
+            if sys::object_init_ex(thrown.as_mut_ptr(), class) != sys::SUCCESS {
+                return;
+            }
+            let object = (*thrown.as_ptr()).value.obj;
+            let set = |scope, name: &str, value: Zval| {
+                sys::zend_update_property(scope, object, name.as_ptr().cast(), name.len(), value.as_ptr());
+            };
+            set(class, "message", exception.message.into());
+            for (owner, name, value) in exception.properties {
+                set(sys::class_named(owner), name, value);
+            }
+            sys::zend_throw_exception_object(thrown.as_mut_ptr());
+        }
+    }
+
+    #[cold]
+    fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+        let reason = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        let message = format!("Internal error in the cassandra extension: {}", reason.unwrap_or("no reason given"));
+        Self::new("Cassandra\\Exception\\RuntimeException", message)
+    }
+}
+
+/// Runs `body`, making an error of a panic: one that reached the engine would abort the process.
+#[inline]
+pub(super) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(Error::from_panic(payload)))
+}
+
+/// Runs `body` for the engine, and throws if it fails.
+#[inline]
+pub(super) fn or_throw<T>(body: impl FnOnce() -> Result<T>) -> Option<T> {
+    catch(body).map_err(Error::throw).ok()
+}
+
+/// Runs `body` where nothing can be thrown, and says whether it ran to its end.
+#[inline]
+pub(super) fn contain(body: impl FnOnce()) -> bool {
+    panic::catch_unwind(AssertUnwindSafe(body)).is_ok()
+}

@@ -1,0 +1,175 @@
+//! `foreach` over our objects, each loop with a position of its own and without a method call per step.
+
+use std::{cell::Cell, ffi::c_int, marker::PhantomData, ptr};
+
+use super::{Class, Error, Obj, Object, Result, Tracer, Zval, error, sys};
+
+/// Something whose elements stand at rising positions, possibly with gaps.
+pub(crate) trait Iterable: Class {
+    /// The position of the `Iterator` methods, which `foreach` leaves alone.
+    fn cursor(&self) -> &Cursor;
+
+    /// The position of the first element at or after `from`.
+    fn seek(&self, from: usize) -> Option<usize>;
+
+    /// The element at a position that `seek` has just returned.
+    fn value_at(&self, position: usize) -> Result<Zval>;
+
+    /// The key at a position that `seek` has just returned. Without one, keys count up from 0.
+    fn key_at(&self, _position: usize) -> Option<Zval> {
+        None
+    }
+}
+
+/// How far an iteration has come.
+#[derive(Clone, Default)]
+pub(crate) struct Cursor {
+    position: Cell<usize>,
+    steps: Cell<usize>,
+}
+
+impl Cursor {
+    /// Moves on to an element if the position is in a gap. A step is then always to the next position, so that
+    /// removing the current element skips no other.
+    #[inline]
+    pub(super) fn settle(&self, subject: &impl Iterable) -> Option<usize> {
+        subject.seek(self.position.get()).inspect(|&position| self.position.set(position))
+    }
+
+    #[inline]
+    pub(super) fn value(&self, subject: &impl Iterable) -> Result<Zval> {
+        self.settle(subject).map_or(Ok(Zval::NULL), |position| subject.value_at(position))
+    }
+
+    #[inline]
+    pub(super) fn key(&self, subject: &impl Iterable) -> Zval {
+        self.settle(subject).map(|position| subject.key_at(position).unwrap_or_else(|| self.steps.get().into())).into()
+    }
+
+    #[inline]
+    pub(super) fn step(&self) {
+        self.position.update(|position| position + 1);
+        self.steps.update(|steps| steps + 1);
+    }
+
+    pub(super) fn rewind(&self) {
+        self.position.set(0);
+        self.steps.set(0);
+    }
+}
+
+/// One running `foreach`. The engine frees the block, which starts with its own part.
+#[repr(C)]
+struct Loop<T> {
+    engine: sys::zend_object_iterator,
+    cursor: Cursor,
+    current: Cell<Zval>,
+    subject: PhantomData<T>,
+}
+
+pub(super) unsafe extern "C" fn start<T: Iterable>(
+    _class: *mut sys::zend_class_entry,
+    subject: *mut sys::zval,
+    by_reference: c_int,
+) -> *mut sys::zend_object_iterator {
+    // SAFETY: the engine passes a live object of the class.
+    let object = unsafe { Object::from_ptr((*subject).value.obj) };
+    let subject = error::or_throw(|| match by_reference {
+        0 => object.constructed::<T>(),
+        _ => Err(Error::new("Error", "An iterator cannot be used with foreach by reference")),
+    });
+    let Some(subject) = subject else { return ptr::null_mut() };
+    let this = sys::emalloc(size_of::<Loop<T>>()).cast::<Loop<T>>();
+    // SAFETY: the block is large enough, and every field is written.
+    unsafe {
+        sys::zend_iterator_init(this.cast());
+        Zval::from(subject).write_to(&raw mut (*this).engine.data);
+        (*this).engine.funcs = &Loop::<T>::FUNCTIONS;
+        (*this).engine.index = 0;
+        (&raw mut (*this).cursor).write(Cursor::default());
+        (&raw mut (*this).current).write(Cell::new(Zval::NULL));
+    }
+    this.cast()
+}
+
+impl<T: Iterable> Loop<T> {
+    const FUNCTIONS: sys::zend_object_iterator_funcs = sys::zend_object_iterator_funcs {
+        dtor: Some(Self::end),
+        valid: Some(Self::valid),
+        get_current_data: Some(Self::value),
+        get_current_key: Some(Self::key),
+        move_forward: Some(Self::step),
+        rewind: Some(Self::rewind),
+        invalidate_current: None,
+        get_gc: Some(Self::trace),
+    };
+
+    /// The loop's subject, cursor and current value.
+    ///
+    /// # Safety
+    /// `iterator` came from `start::<T>`, and lives for `'a`.
+    #[inline]
+    unsafe fn parts<'a>(iterator: *mut sys::zend_object_iterator) -> (&'a T, &'a Cursor, &'a Cell<Zval>) {
+        let this = iterator.cast::<Self>();
+        // SAFETY: the caller's promise; the loop holds a reference to its subject.
+        unsafe { (Obj::<T>::from_ptr((*iterator).data.value.obj), &(*this).cursor, &(*this).current) }
+    }
+
+    unsafe extern "C" fn end(iterator: *mut sys::zend_object_iterator) {
+        // SAFETY: the engine ends a loop once.
+        unsafe {
+            drop((*iterator.cast::<Self>()).current.take());
+            sys::zval_ptr_dtor(&raw mut (*iterator).data);
+        }
+    }
+
+    unsafe extern "C" fn valid(iterator: *mut sys::zend_object_iterator) -> c_int {
+        // SAFETY: the engine passes our own iterator.
+        let (subject, cursor, _) = unsafe { Self::parts(iterator) };
+        if error::or_throw(|| Ok(cursor.settle(subject))).flatten().is_some() { sys::SUCCESS } else { sys::FAILURE }
+    }
+
+    unsafe extern "C" fn value(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
+        // SAFETY: the engine passes our own iterator.
+        let (subject, cursor, current) = unsafe { Self::parts(iterator) };
+        let value = error::or_throw(|| cursor.value(subject));
+        value.map_or(ptr::null_mut(), |value| {
+            current.set(value);
+            current.as_ptr().cast()
+        })
+    }
+
+    unsafe extern "C" fn key(iterator: *mut sys::zend_object_iterator, result: *mut sys::zval) {
+        // SAFETY: the engine passes our own iterator, and an empty slot.
+        unsafe {
+            let (subject, cursor, _) = Self::parts(iterator);
+            let key = error::or_throw(|| Ok(cursor.key(subject)));
+            Zval::from(key).write_to(result);
+        }
+    }
+
+    unsafe extern "C" fn step(iterator: *mut sys::zend_object_iterator) {
+        // SAFETY: the engine passes our own iterator.
+        unsafe { Self::parts(iterator) }.1.step();
+    }
+
+    unsafe extern "C" fn rewind(iterator: *mut sys::zend_object_iterator) {
+        // SAFETY: the engine passes our own iterator.
+        unsafe { Self::parts(iterator) }.1.rewind();
+    }
+
+    unsafe extern "C" fn trace(
+        iterator: *mut sys::zend_object_iterator,
+        table: *mut *mut sys::zval,
+        count: *mut c_int,
+    ) -> *mut sys::HashTable {
+        // SAFETY: the collector passes our own iterator, whose two values are valid.
+        unsafe {
+            Tracer::report(table, count, |tracer| {
+                tracer.value(&*(&raw const (*iterator).data).cast());
+                tracer.value(&*(*iterator.cast::<Self>()).current.as_ptr());
+            });
+        }
+        ptr::null_mut()
+    }
+}

@@ -1,0 +1,288 @@
+//! Any PHP value.
+
+use std::{borrow::Cow, mem, ptr};
+
+use super::{Array, ArrayBuilder, Class, Error, Obj, Object, Owned, Result, Str, sys};
+
+/// A PHP value, owning one reference to what it points at. It is never a PHP reference (`&$x`): those are followed
+/// where values enter the layer.
+#[repr(transparent)]
+pub(crate) struct Zval(
+    // ext-php-rs gives the C struct a destructor of its own.
+    mem::ManuallyDrop<sys::zval>,
+);
+
+/// A [`Zval`] taken apart for matching.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind<'a> {
+    Null,
+    Bool(bool),
+    Long(i64),
+    Double(f64),
+    String(&'a Str),
+    Array(&'a Array),
+    Object(&'a Object),
+    Resource,
+}
+
+impl Zval {
+    pub(crate) const NULL: Self = Self::scalar(sys::IS_NULL, sys::zend_value { lval: 0 });
+
+    /// A null that can be borrowed for any length of time.
+    #[inline]
+    pub(crate) fn null_ref<'a>() -> &'a Self {
+        const NULL: &Zval = &Zval::NULL;
+        NULL
+    }
+
+    #[inline]
+    const fn scalar(type_info: u32, value: sys::zend_value) -> Self {
+        Self(mem::ManuallyDrop::new(sys::zval {
+            value,
+            u1: sys::_zval_struct__bindgen_ty_1 { type_info },
+            u2: sys::_zval_struct__bindgen_ty_2 { next: 0 },
+        }))
+    }
+
+    /// # Safety
+    /// `value` is of the type that `type_info` names, and the zval takes over one reference to it.
+    #[inline]
+    pub(super) unsafe fn from_parts(type_info: u32, value: sys::zend_value) -> Self {
+        Self::scalar(type_info, value)
+    }
+
+    /// Borrows a value of the engine's. What a PHP reference points at is copied, since PHP code can replace it.
+    ///
+    /// # Safety
+    /// `value` stays alive and unchanged for `'a`.
+    #[inline]
+    pub(super) unsafe fn follow<'a>(value: *const sys::zval) -> Cow<'a, Self> {
+        // SAFETY: the caller's promise; the type is checked before the union is read.
+        unsafe {
+            let borrowed = &*value.cast::<Self>();
+            if borrowed.type_code() == sys::IS_REFERENCE {
+                Cow::Owned((*(&raw const (*(*value).value.ref_).val).cast::<Self>()).clone())
+            } else {
+                Cow::Borrowed(borrowed)
+            }
+        }
+    }
+
+    /// Moves the value into a slot of the engine's, whose last word (a hash chain, say) is not ours to write.
+    ///
+    /// # Safety
+    /// `slot` is writable and holds nothing that needs releasing.
+    #[inline]
+    pub(super) unsafe fn write_to(self, slot: *mut sys::zval) {
+        let this = mem::ManuallyDrop::new(self);
+        // SAFETY: the caller's promise.
+        unsafe {
+            (*slot).value = this.0.value;
+            (*slot).u1 = this.0.u1;
+        }
+    }
+
+    /// For engine functions that only read.
+    #[inline]
+    pub(super) fn as_ptr(&self) -> *mut sys::zval {
+        ptr::from_ref(&*self.0).cast_mut()
+    }
+
+    #[inline]
+    pub(super) fn as_mut_ptr(&mut self) -> *mut sys::zval {
+        &raw mut *self.0
+    }
+
+    #[inline]
+    fn type_info(&self) -> u32 {
+        // SAFETY: every view of this union is plain integers.
+        unsafe { self.0.u1.type_info }
+    }
+
+    #[inline]
+    pub(super) fn type_code(&self) -> u32 {
+        self.type_info() & 0xff
+    }
+
+    #[inline]
+    pub(super) fn is_counted(&self) -> bool {
+        self.type_info() & 0xff00 != 0
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self) -> Kind<'_> {
+        let value = &self.0.value;
+        // SAFETY: the type says which member is set, and our reference keeps what it points at alive.
+        unsafe {
+            match self.type_code() {
+                sys::IS_UNDEF | sys::IS_NULL => Kind::Null,
+                sys::IS_FALSE => Kind::Bool(false),
+                sys::IS_TRUE => Kind::Bool(true),
+                sys::IS_LONG => Kind::Long(value.lval),
+                sys::IS_DOUBLE => Kind::Double(value.dval),
+                sys::IS_STRING => Kind::String(Str::from_ptr(value.str_)),
+                sys::IS_ARRAY => Kind::Array(Array::from_ptr(value.arr)),
+                sys::IS_OBJECT => Kind::Object(Object::from_ptr(value.obj)),
+                _ => Kind::Resource,
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self.kind(), Kind::Null)
+    }
+
+    #[inline]
+    pub(crate) fn as_long(&self) -> Option<i64> {
+        if let Kind::Long(number) = self.kind() { Some(number) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn as_string(&self) -> Option<&Str> {
+        if let Kind::String(string) = self.kind() { Some(string) } else { None }
+    }
+
+    /// The text of a string that is valid UTF-8.
+    #[inline]
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        self.as_string()?.to_str()
+    }
+
+    #[inline]
+    pub(crate) fn as_array(&self) -> Option<&Array> {
+        if let Kind::Array(array) = self.kind() { Some(array) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn as_object(&self) -> Option<&Object> {
+        if let Kind::Object(object) = self.kind() { Some(object) } else { None }
+    }
+
+    /// The object, if it is a constructed `T`.
+    #[inline]
+    pub(crate) fn downcast<T: Class>(&self) -> Option<&Obj<T>> {
+        self.as_object()?.downcast()
+    }
+
+    /// PHP's `(bool)`.
+    pub(crate) fn to_bool(&self) -> bool {
+        // SAFETY: it only reads a valid zval. It returns an int before PHP 8.4, and a bool from then on.
+        unsafe { i64::from(sys::zend_is_true(self.as_ptr())) != 0 }
+    }
+
+    /// PHP's `(int)`.
+    pub(crate) fn to_long(&self) -> Result<i64> {
+        // SAFETY: it only reads a valid zval.
+        Error::unless_thrown(unsafe { sys::zval_get_long_func(self.as_ptr(), true) })
+    }
+
+    /// PHP's `(float)`.
+    pub(crate) fn to_double(&self) -> Result<f64> {
+        // SAFETY: it only reads a valid zval.
+        Error::unless_thrown(unsafe { sys::zval_get_double_func(self.as_ptr()) })
+    }
+
+    /// PHP's `(string)`.
+    pub(crate) fn to_php_string(&self) -> Result<Owned<Str>> {
+        // SAFETY: it only reads a valid zval, and returns a new reference, or null after throwing.
+        unsafe {
+            let string = sys::zval_try_get_string_func(self.as_ptr());
+            if string.is_null() { Err(Error::pending()) } else { Ok(Owned::from_raw(string.cast())) }
+        }
+    }
+
+    /// The type as `get_debug_type()` names it, which gives away nothing of the value.
+    pub(crate) fn type_name(&self) -> Cow<'_, str> {
+        Cow::Borrowed(match self.kind() {
+            Kind::Null => "null",
+            Kind::Bool(_) => "bool",
+            Kind::Long(_) => "int",
+            Kind::Double(_) => "float",
+            Kind::String(_) => "string",
+            Kind::Array(_) => "array",
+            Kind::Object(object) => return object.class_name(),
+            Kind::Resource => "resource",
+        })
+    }
+}
+
+impl Default for Zval {
+    fn default() -> Self {
+        Self::NULL
+    }
+}
+
+impl Clone for Zval {
+    #[inline]
+    fn clone(&self) -> Self {
+        if self.is_counted() {
+            // SAFETY: a counted value starts with its header.
+            unsafe { (*(*self.as_ptr()).value.counted).gc.refcount += 1 };
+        }
+        Self::scalar(self.type_info(), self.0.value)
+    }
+}
+
+impl Drop for Zval {
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_counted() {
+            // SAFETY: gives up the reference that we own.
+            unsafe { sys::zval_ptr_dtor(&raw mut *self.0) };
+        }
+    }
+}
+
+macro_rules! conversions {
+    ($($source:ty => |$value:pat_param| $zval:expr;)*) => {$(
+        impl From<$source> for Zval {
+            #[inline]
+            fn from($value: $source) -> Self {
+                $zval
+            }
+        }
+    )*};
+}
+
+conversions! {
+    () => |()| Self::NULL;
+    bool => |flag| Self::scalar(if flag { sys::IS_TRUE } else { sys::IS_FALSE }, sys::zend_value { lval: 0 });
+    i64 => |lval| Self::scalar(sys::IS_LONG, sys::zend_value { lval });
+    i32 => |number| i64::from(number).into();
+    u32 => |number| i64::from(number).into();
+    u16 => |number| i64::from(number).into();
+    usize => |count| i64::try_from(count).unwrap_or(i64::MAX).into();
+    f64 => |dval| Self::scalar(sys::IS_DOUBLE, sys::zend_value { dval });
+    &[u8] => |bytes| Str::new(bytes).into();
+    &str => |text| Str::new(text).into();
+    String => |text| Str::new(text).into();
+    &Str => |string| string.share().into();
+    &Array => |array| array.share().into();
+    &Object => |object| object.share().into();
+    &Zval => |value| value.clone();
+    Cow<'_, Zval> => |value| value.into_owned();
+    ArrayBuilder => |array| array.finish().into();
+}
+
+impl<T: Into<Zval>> From<Option<T>> for Zval {
+    #[inline]
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::NULL, Into::into)
+    }
+}
+
+/// Makes a new object.
+impl<T: Class> From<T> for Zval {
+    #[inline]
+    fn from(state: T) -> Self {
+        Obj::new(state).into()
+    }
+}
+
+impl<T: Class> From<&Obj<T>> for Zval {
+    #[inline]
+    fn from(object: &Obj<T>) -> Self {
+        object.share().into()
+    }
+}
