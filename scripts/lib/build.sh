@@ -5,10 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 target=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}")
 
-has_libclang() {
-    [[ -n ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' ||
-        compgen -G '/usr/lib*/libclang.so*' || compgen -G '/usr/lib/llvm/*/lib*/libclang.so*'
-}
+has_libclang() { "$root/scripts/lib/find-libclang.sh"; }
 
 has_php_extension() { php --ri "$1" >/dev/null; }
 
@@ -37,15 +34,16 @@ build() {
 use_build() {
     local built=$target/$1
     [[ -f $built/libcassandra.so ]] || die "$built/libcassandra.so has not been built"
-    write_ini "$built/libcassandra.so" "$built/php.ini"
-    export PHPRC=$built/php.ini PHP_INI_SCAN_DIR='' CASSANDRA_NODE=$built/cassandra-node
+    use_extension "$built/libcassandra.so" "$built/php.ini"
+    export CASSANDRA_NODE=$built/cassandra-node
 }
 
-# Writes the system's settings to a file, with the given extension in place of an installed one.
-write_ini() {
+# Takes an extension, or '' for none, and an ini file to write. That file, which PHP then reads,
+# has the system's settings with the extension in place of an installed cassandra.so.
+use_extension() {
     local file
     {
-        echo "extension=\"$1\""
+        if [[ -n $1 ]]; then echo "extension=\"$1\""; fi
         php -d display_errors=0 -d log_errors=0 \
             -r 'echo php_ini_loaded_file(), "\n", strtr((string) php_ini_scanned_files(), [",\n" => "\n"]), "\n";' |
             while IFS= read -r file; do
@@ -53,4 +51,5 @@ write_ini() {
             done
     } >"$2.$$"
     mv "$2.$$" "$2"
+    export PHPRC=$2 PHP_INI_SCAN_DIR=''
 }

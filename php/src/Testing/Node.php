@@ -47,7 +47,7 @@ final class Node
         $pipes = [];
         $command = [self::locate($program), 'serve', '--port', '0', ...$options];
         $process = proc_open($command, [['pipe', 'r'], ['pipe', 'w'], $errors], $pipes);
-        if ($process === false) {
+        if ($process === false || !isset($pipes[1])) {
             throw new RuntimeException("Cannot run {$program}");
         }
 
@@ -110,7 +110,9 @@ final class Node
         $readable = [$pipe];
         $none = null;
 
-        return stream_select($readable, $none, $none, self::START_TIMEOUT_SECONDS) === 1 ? (string) fgets($pipe) : '';
+        $ready = stream_select($readable, $none, $none, self::START_TIMEOUT_SECONDS, 0);
+
+        return $ready === 1 ? (string) fgets($pipe) : '';
     }
 
     /**
