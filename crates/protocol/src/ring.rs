@@ -65,6 +65,11 @@ impl Ring {
         ring
     }
 
+    /// The ends of the ranges, in order.
+    pub fn tokens(&self) -> impl Iterator<Item = Token> {
+        self.tokens.iter().map(|(token, _)| *token)
+    }
+
     /// How many token ranges there are.
     pub fn range_count(&self) -> usize {
         self.tokens.len()

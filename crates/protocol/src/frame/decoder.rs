@@ -6,6 +6,8 @@ use crate::DecodeError;
 /// Room is made for a body only this far ahead of the bytes that have come, whatever length it claims.
 const READ_AHEAD: usize = 1 << 20;
 
+const KEPT_CAPACITY: usize = 4 << 20;
+
 /// Cuts the bytes that a connection receives into envelopes.
 #[derive(Debug)]
 pub struct Decoder {
@@ -70,6 +72,10 @@ impl Envelopes {
         }
         input.advance(HEADER_SIZE);
         let mut body = input.split_to(length).freeze();
+        if length > KEPT_CAPACITY {
+            // Leave the buffer to the body, so that an idle connection does not hold on to it.
+            *input = BytesMut::from(&input[..]);
+        }
         if header.flags & flags::COMPRESSED != 0 && header.version < Version::V5 && length > 0 {
             body = self.compression.ok_or(FrameError::Decompression)?.decompress(header, &body, self.limit)?.into();
         }

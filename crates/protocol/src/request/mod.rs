@@ -60,6 +60,14 @@ pub enum BatchStatement<'a> {
     Prepared(&'a [u8]),
 }
 
+/// What a statement can ask for beside its result.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extras {
+    pub tracing: bool,
+    /// From v4.
+    pub custom_payload: Vec<(String, Option<Vec<u8>>)>,
+}
+
 const PREPARE_HAS_KEYSPACE: u32 = 0x01;
 
 impl<'a> Request<'a> {
@@ -113,8 +121,23 @@ impl<'a> Request<'a> {
     /// Adds this request to a connection's output.
     #[inline]
     pub fn encode(&self, version: Version, stream: StreamId, encoder: &mut Encoder) {
-        let header = Header { version, flags: 0, stream, opcode: self.opcode() };
-        encoder.encode(header, |out| self.encode_body(version, out));
+        self.encode_with(version, stream, &Extras::default(), encoder);
+    }
+
+    #[inline]
+    pub fn encode_with(&self, version: Version, stream: StreamId, extras: &Extras, encoder: &mut Encoder) {
+        let has_payload = !extras.custom_payload.is_empty();
+        let flags = (u8::from(extras.tracing) * flags::TRACING) | (u8::from(has_payload) * flags::CUSTOM_PAYLOAD);
+        encoder.encode(Header { version, flags, stream, opcode: self.opcode() }, |out| {
+            if has_payload {
+                out.put_u16(extras.custom_payload.len() as u16);
+                for (name, value) in &extras.custom_payload {
+                    out.put_string(name);
+                    out.put_cell(value.as_deref());
+                }
+            }
+            self.encode_body(version, out);
+        });
     }
 
     pub fn encode_body(&self, version: Version, out: &mut Vec<u8>) {

@@ -1,0 +1,205 @@
+//! The caller's handles on a cluster and on a request.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
+
+use cassandra_protocol::Token;
+use cassandra_protocol::request::ValueList;
+use tokio::sync::oneshot::{self, error::TryRecvError};
+
+use crate::engine::ClusterId;
+use crate::metrics::Metrics;
+use crate::policy::{Timestamp, conditional_delay, next_timestamp};
+use crate::{
+    Config, Cql, Error, Execution, Keyspace, Kind, Outcome, Prepared, Reactor, Statement, Work, quote_identifier,
+};
+
+/// A handle on a cluster's connections. It must not be used once its reactor [`Reactor::is_inherited`].
+pub struct Client {
+    reactor: Reactor,
+    cluster: ClusterId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// The connections are shared with all clients of an equal [`Config`], and outlive them.
+    Persistent,
+    /// The connections close with the client.
+    Private,
+}
+
+/// What the caller does after submitting a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Urgency {
+    /// It waits for the outcome.
+    Blocking,
+    /// It goes on with other things.
+    Background,
+}
+
+impl Client {
+    /// Connects only when the first request needs it.
+    pub fn new(reactor: &Reactor, config: &Arc<Config>, lifetime: Lifetime) -> Self {
+        Self { cluster: reactor.engine().acquire(config, lifetime), reactor: reactor.clone() }
+    }
+
+    #[inline]
+    pub fn reactor(&self) -> &Reactor {
+        &self.reactor
+    }
+
+    /// Whether a statement's marker types still hold on this cluster.
+    #[inline]
+    pub fn is_current(&self, prepared: &Prepared) -> bool {
+        prepared.is_current_on(self.cluster)
+    }
+
+    /// The statement with this text, if its current types are known.
+    #[inline]
+    pub fn cached(&self, text: &[u8], keyspace: &Keyspace) -> Option<Arc<Prepared>> {
+        self.reactor.engine().cluster(self.cluster)?.statements.get(text, keyspace).cloned()
+    }
+
+    /// Starts a request whose deadline counts from `started`, which is to come from [`Reactor::catch_up`].
+    ///
+    /// When too much is under way already, `wait_for_room` is to run the reactor until the condition that it is given
+    /// holds or the time that it is given has come.
+    #[inline]
+    pub fn submit<E>(
+        &self,
+        mut execution: Box<Execution>,
+        started: Instant,
+        urgency: Urgency,
+        wait_for_room: impl FnOnce(&mut dyn FnMut() -> bool, Instant) -> Result<(), E>,
+    ) -> Result<Pending, E> {
+        let kind = execution.work.kind();
+        let mut not_before = None;
+        let mut now = started;
+        match kind {
+            // Taken now, so that writes keep the order of their calls however they are delayed or retried.
+            Kind::Write if execution.options.timestamp == Timestamp::Monotonic => {
+                execution.options.timestamp = Timestamp::Given(next_timestamp());
+            }
+            Kind::Conditional => match (conditional_delay(), urgency) {
+                // The runtime's timers would round this up to whole milliseconds.
+                (Some(delay), Urgency::Blocking) => thread::sleep(delay),
+                (delay, _) => not_before = delay.map(|delay| Instant::now() + delay),
+            },
+            Kind::Use => point_at_used_keyspace(&mut execution),
+            Kind::Write | Kind::Select | Kind::Definition => {}
+        }
+        let mut engine = self.reactor.engine();
+        if !engine.has_room(self.cluster, 4) {
+            engine.note_full(self.cluster);
+            drop(engine);
+            // Waiting for more than one place lets the requests that follow share their writes.
+            let mut has_room = || self.reactor.engine().has_room(self.cluster, 3);
+            wait_for_room(&mut has_room, started + execution.options.timeout)?;
+            now = Instant::now();
+            engine = self.reactor.engine();
+        }
+        let (done, outcome) = oneshot::channel();
+        engine.submit(self.cluster, execution, (started, now), not_before, done);
+        drop(engine);
+        if urgency == Urgency::Background {
+            self.reactor.hand_over();
+        }
+        Ok(Pending { outcome, is_write: !matches!(kind, Kind::Select | Kind::Use) })
+    }
+
+    /// Refuses further requests, and closes the connections once those under way have ended.
+    pub fn close(&self) -> Pending {
+        let (done, outcome) = oneshot::channel();
+        self.reactor.engine().close(self.cluster, Some(done));
+        self.reactor.hand_over();
+        Pending { outcome, is_write: false }
+    }
+
+    /// None once closed.
+    pub fn metrics(&self) -> Option<Metrics> {
+        self.reactor.engine().metrics(self.cluster)
+    }
+
+    /// A number that rises whenever the schema may have changed. None once closed.
+    pub fn schema_generation(&self) -> Option<u64> {
+        self.reactor.engine().cluster(self.cluster).map(|cluster| cluster.schema_generation)
+    }
+
+    /// The ends of the ring's token ranges, in order. Empty if the partitioner is not Murmur3.
+    pub fn tokens(&self) -> Vec<Token> {
+        let mut engine = self.reactor.engine();
+        engine.cluster(self.cluster).map(|cluster| cluster.topology.ring().tokens().collect()).unwrap_or_default()
+    }
+
+    /// The addresses of the nodes that hold a token of a keyspace, in ring order.
+    pub fn replicas(&self, keyspace: &str, token: Token) -> Vec<std::net::SocketAddr> {
+        let mut engine = self.reactor.engine();
+        let Some(cluster) = engine.cluster(self.cluster) else { return Vec::new() };
+        let topology = &cluster.topology;
+        topology.replicas(keyspace, token).iter().map(|node| topology.nodes[*node].endpoint.address).collect()
+    }
+}
+
+/// A connection's keyspace never changes, so a `USE` runs on one that is in its keyspace already.
+fn point_at_used_keyspace(execution: &mut Execution) {
+    if let Work::Statement(statement) = &mut execution.work
+        && let Some(keyspace) = statement.cql().used_keyspace()
+    {
+        let cql = Cql::new(&format!("USE {}", quote_identifier(&keyspace)));
+        *statement = Statement::Text { cql, values: ValueList::default() };
+        execution.keyspace = Some(keyspace);
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        if !self.reactor.is_inherited() {
+            self.reactor.engine().release(self.cluster);
+        }
+    }
+}
+
+/// A request under way. Dropping this does not cancel it.
+pub struct Pending {
+    outcome: oneshot::Receiver<Outcome>,
+    is_write: bool,
+}
+
+impl Pending {
+    #[inline]
+    pub fn is_ready(&self) -> bool {
+        !self.outcome.is_empty() || self.outcome.is_terminated()
+    }
+
+    /// The outcome, once, if it has come.
+    #[inline]
+    pub fn take(&mut self) -> Option<Outcome> {
+        match self.outcome.try_recv() {
+            Ok(outcome) => Some(outcome),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Closed) => Some(Err(Error::Closed)),
+        }
+    }
+}
+
+impl Drop for Pending {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.outcome.is_terminated() {
+            self.outcome.close();
+            if let Ok(outcome) = self.outcome.try_recv() {
+                log_unseen(&outcome, self.is_write);
+            }
+        }
+    }
+}
+
+/// A write that failed with nobody looking would otherwise be lost without a trace.
+pub(crate) fn log_unseen(outcome: &Outcome, is_write: bool) {
+    match outcome {
+        Err(error) if is_write => tracing::error!("a write that nobody waited for failed: {}", error.summary()),
+        Err(error) => tracing::debug!("a request that nobody waited for failed: {}", error.summary()),
+        Ok(_) => {}
+    }
+}

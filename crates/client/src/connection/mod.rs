@@ -1,0 +1,9 @@
+//! One socket to one node: finding it, opening it, and messages over it.
+
+mod handshake;
+mod resolve;
+mod transport;
+
+pub(crate) use handshake::{open, within};
+pub(crate) use resolve::{Endpoint, resolve};
+pub(crate) use transport::{Message, Transport};
