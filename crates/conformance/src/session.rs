@@ -1,0 +1,263 @@
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use cassandra_protocol::request::{Parameters, Request, ValueList};
+use cassandra_protocol::response::{
+    Column, ErrorKind, Prepared, QueryResult, Response, SchemaChange, SchemaTarget, ServerError,
+};
+use cassandra_protocol::{Consistency, Version};
+
+use crate::literal::{printable, show};
+use crate::{Connection, arguments};
+
+/// How long Cassandra may take to build a new index, during which it fails reads.
+const INDEX_BUILD: Duration = Duration::from_secs(10);
+
+/// A result with more pages than this is taken to be going in circles.
+const MOST_PAGES: usize = 1000;
+
+/// A connection that works in a fresh keyspace, and tells what statements do in lines of text.
+pub struct Session {
+    server: SocketAddr,
+    connection: Connection,
+    created_keyspaces: BTreeSet<String>,
+}
+
+/// A statement and how to send it.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub cql: String,
+    /// With these, the statement is prepared and then executed.
+    pub arguments: Option<Vec<serde_json::Value>>,
+    pub prepare_only: bool,
+    pub consistency: Consistency,
+    pub page_size: Option<i32>,
+    pub paging_state: Option<Vec<u8>>,
+    pub timestamp: Option<i64>,
+    pub now_in_seconds: Option<i32>,
+}
+
+/// What came of a statement.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Transcript(pub Vec<String>);
+
+impl Statement {
+    /// Sent as drivers send it by default.
+    pub fn new(cql: impl Into<String>) -> Self {
+        Self {
+            cql: cql.into(),
+            arguments: None,
+            prepare_only: false,
+            consistency: Consistency::LocalOne,
+            page_size: Some(5000),
+            paging_state: None,
+            timestamp: None,
+            now_in_seconds: None,
+        }
+    }
+}
+
+impl Session {
+    /// Creates `keyspace`, in place of any of that name, and uses it.
+    pub fn open(server: SocketAddr, keyspace: &str) -> Result<Self> {
+        let mut connection = Connection::open(server, Version::V5)?;
+        connection.query(&format!("DROP KEYSPACE IF EXISTS {keyspace}"))?;
+        let replication = "{'class': 'SimpleStrategy', 'replication_factor': 1}";
+        connection.query(&format!("CREATE KEYSPACE {keyspace} WITH replication = {replication}"))?;
+        connection.query(&format!("USE {keyspace}"))?;
+        Ok(Self { server, connection, created_keyspaces: [keyspace.to_owned()].into() })
+    }
+
+    /// Goes on with a new connection, which has no keyspace.
+    pub fn reconnect(&mut self, version: Version) -> Result<()> {
+        self.connection = Connection::open(self.server, version)?;
+        Ok(())
+    }
+
+    /// Drops the keyspaces that this session created.
+    pub fn close(mut self) -> Result<()> {
+        for keyspace in &self.created_keyspaces {
+            self.connection.query(&format!("DROP KEYSPACE IF EXISTS \"{keyspace}\""))?;
+        }
+        Ok(())
+    }
+
+    /// Runs a statement through all its pages. A refusal is part of the transcript, not an error.
+    pub fn run(&mut self, statement: &Statement) -> Result<Transcript> {
+        let deadline = Instant::now() + INDEX_BUILD;
+        loop {
+            let mut transcript = Transcript::default();
+            match self.attempt(statement, &mut transcript).map_err(anyhow::Error::downcast::<ServerError>) {
+                Ok(()) => {}
+                Err(Ok(error)) if is_index_building(&error) && Instant::now() < deadline => {
+                    std::thread::sleep(Duration::from_millis(20));
+                    continue;
+                }
+                Err(Ok(error)) => transcript.refusal(&error),
+                Err(Err(error)) => return Err(error.context(printable(&statement.cql))),
+            }
+            return Ok(transcript);
+        }
+    }
+
+    fn attempt(&mut self, statement: &Statement, transcript: &mut Transcript) -> Result<()> {
+        let cql = statement.cql.as_str();
+        let mut prepared = None;
+        let mut values = ValueList::default();
+        if statement.prepare_only || statement.arguments.is_some() {
+            // Its warnings are left out: Cassandra gives them only for a text that it has not seen before.
+            let reply = self.connection.call(&Request::Prepare { cql, keyspace: None })?;
+            let QueryResult::Prepared(answer) = reply.into_result()? else { bail!("PREPARE did not prepare") };
+            transcript.prepared(&answer, statement.prepare_only);
+            let Some(arguments) = &statement.arguments else { return Ok(()) };
+            values = arguments::encode(&answer.markers, arguments)?;
+            prepared = Some(answer);
+        }
+
+        let mut paging_state = statement.paging_state.clone();
+        for page in 0..MOST_PAGES {
+            let parameters = Parameters {
+                consistency: statement.consistency,
+                values: values.values(),
+                page_size: statement.page_size,
+                paging_state: paging_state.as_deref(),
+                timestamp: statement.timestamp,
+                now_in_seconds: statement.now_in_seconds,
+                ..Parameters::default()
+            };
+            let reply = self.connection.call(&match prepared.as_deref() {
+                Some(Prepared { id, result_metadata_id, .. }) => {
+                    Request::Execute { id, result_metadata_id, parameters }
+                }
+                None => Request::Query { cql, parameters },
+            })?;
+            if page == 0 && matches!(reply.response, Response::Result(_)) {
+                reply.warnings.iter().for_each(|warning| transcript.message("warning", warning));
+            }
+            match reply.into_result()? {
+                QueryResult::Rows(rows) => {
+                    let columns = rows.metadata.columns.as_deref().context("rows came without their columns")?;
+                    transcript.push(&if page == 0 { heading(columns) } else { "(next page)".to_owned() });
+                    for row in rows.iter() {
+                        let cells: Vec<_> =
+                            columns.iter().zip(row).map(|(column, cell)| show(&column.ty, cell)).collect();
+                        transcript.push(&cells.join(" | "));
+                    }
+                    paging_state = rows.metadata.paging_state.map(Vec::from);
+                    if paging_state.is_some() {
+                        continue;
+                    }
+                }
+                QueryResult::SchemaChange(change) => self.note_schema_change(&change, transcript),
+                QueryResult::SetKeyspace(keyspace) => transcript.push(&format!("using {keyspace}")),
+                other => {
+                    ensure!(other == QueryResult::Void, "a statement was answered with {other:?}");
+                    transcript.push("ok");
+                }
+            }
+            return Ok(());
+        }
+        transcript.push("(the pages do not end)");
+        Ok(())
+    }
+
+    fn note_schema_change(&mut self, change: &SchemaChange, transcript: &mut Transcript) {
+        let SchemaChange { change, keyspace, target } = change;
+        let verb = change.name().to_lowercase();
+        if verb == "created" && *target == SchemaTarget::Keyspace {
+            self.created_keyspaces.insert(keyspace.clone());
+        }
+        transcript.push(&match target {
+            SchemaTarget::Keyspace => format!("{verb} keyspace {keyspace}"),
+            SchemaTarget::Table(name) => format!("{verb} table {keyspace}.{name}"),
+            SchemaTarget::Type(name) => format!("{verb} type {keyspace}.{name}"),
+            SchemaTarget::Function(name, _) => format!("{verb} function {keyspace}.{name}"),
+            SchemaTarget::Aggregate(name, _) => format!("{verb} aggregate {keyspace}.{name}"),
+        });
+    }
+}
+
+/// Cassandra gives no better sign than the failure of a read.
+fn is_index_building(error: &ServerError) -> bool {
+    matches!(*error.kind, ErrorKind::ReadFailure { .. })
+}
+
+fn heading(columns: &[Column]) -> String {
+    columns.iter().map(|column| format!("{} {}", column.name, column.ty)).collect::<Vec<_>>().join(" | ")
+}
+
+impl Transcript {
+    pub fn is_refusal(&self) -> bool {
+        self.0.last().is_some_and(|line| line.starts_with("error "))
+    }
+
+    /// Whether both say the same. The words after a syntax error's `line` never count, since Cassandra's come
+    /// from its parser generator; those of other errors and of warnings count unless `any_words`.
+    pub fn agrees_with(&self, other: &Self, any_words: bool) -> bool {
+        let significant = |line| Self::significant(line, any_words);
+        self.0.iter().map(String::as_str).map(significant).eq(other.0.iter().map(String::as_str).map(significant))
+    }
+
+    fn significant(line: &str, any_words: bool) -> &str {
+        let is_message = line.starts_with("error ") || line.starts_with("warning: ");
+        match line.split_once(": ") {
+            Some((kind @ "error Syntax", words)) if words.starts_with("line ") => kind,
+            Some((kind, _)) if any_words && is_message => kind,
+            _ => line,
+        }
+    }
+
+    fn push(&mut self, text: &str) {
+        self.0.extend(text.split('\n').map(|line| line.trim_end().to_owned()));
+    }
+
+    fn message(&mut self, kind: &str, text: &str) {
+        self.push(&format!(
+            "{kind}: {}",
+            printable(if text.is_empty() { "(no words)" } else { text }).replace('\n', "\\n")
+        ));
+    }
+
+    fn refusal(&mut self, error: &ServerError) {
+        let kind = match &*error.kind {
+            ErrorKind::Unavailable { required, alive, .. } => format!("Unavailable ({alive} of {required})"),
+            ErrorKind::AlreadyExists { keyspace, table } => format!("AlreadyExists ({keyspace}.{table})"),
+            kind => format!("{kind:?}").split(' ').take(1).collect(),
+        };
+        self.message(&format!("error {kind}"), &error.message);
+    }
+
+    fn prepared(&mut self, prepared: &Prepared, with_result: bool) {
+        self.push(&format!("markers ({}), routed by {:?}", heading(&prepared.markers), prepared.partition_key));
+        if with_result {
+            self.push(&format!("returns ({})", heading(prepared.result.columns.as_deref().unwrap_or_default())));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Transcript;
+
+    fn agree(left: &str, right: &str, any_words: bool) -> bool {
+        let transcript = |text: &str| Transcript(text.lines().map(String::from).collect());
+        transcript(left).agrees_with(&transcript(right), any_words)
+    }
+
+    #[test]
+    fn words_count_except_in_syntax_errors_and_where_waived() {
+        assert!(!agree("error Invalid: one", "error Invalid: two", false));
+        assert!(agree("error Invalid: one", "error Invalid: two", true));
+        assert!(agree("error Syntax: line 1:0 one", "error Syntax: line 1:2 two", false));
+    }
+
+    #[test]
+    fn codes_warnings_and_rows_always_count() {
+        assert!(!agree("error Invalid: one", "error Syntax: one", true));
+        assert!(!agree("warning: one\nok", "ok", true));
+        assert!(!agree("m map\n{1: 1}", "m map\n{1: 2}", true));
+        assert!(!agree("k int\n1", "k int\n1\n(next page)", true));
+    }
+}
