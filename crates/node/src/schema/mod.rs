@@ -1,0 +1,67 @@
+//! Keyspaces and what they hold. A schema never changes: a statement that alters it makes a new one, which shares
+//! whatever was left alone.
+
+mod index;
+mod table;
+mod types;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use index::{Index, IndexKind, Similarity};
+pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, OptionValue, Table, TableOptions};
+pub(crate) use types::resolve_type;
+pub use types::{DataType, UserTypeDefinition};
+use uuid::Uuid;
+
+use crate::error::{Result, refusal};
+
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    pub keyspaces: BTreeMap<String, Arc<Keyspace>>,
+    /// Changes with every change of the schema. Drivers compare it between nodes.
+    pub version: Uuid,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Keyspace {
+    pub name: Arc<str>,
+    pub kind: KeyspaceKind,
+    /// The options as `system_schema.keyspaces` shows them, with the strategy's full name under `class`.
+    pub replication: BTreeMap<String, String>,
+    pub durable_writes: bool,
+    pub tables: BTreeMap<String, Arc<Table>>,
+    pub types: BTreeMap<String, UserTypeDefinition>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyspaceKind {
+    User,
+    /// Read-only, with rows that the node makes up from its own state.
+    System,
+    /// Like `System`, but listed in `system_virtual_schema` and not in `system_schema`.
+    Virtual,
+}
+
+impl Schema {
+    pub fn keyspace(&self, name: &str) -> Option<&Keyspace> {
+        self.keyspaces.get(name).map(Arc::as_ref)
+    }
+
+    pub fn table(&self, keyspace: &str, name: &str) -> Option<&Arc<Table>> {
+        self.keyspace(keyspace)?.tables.get(name)
+    }
+
+    /// The table that a statement reads or writes.
+    pub(crate) fn existing_table(&self, keyspace: &str, name: &str) -> Result<(&Arc<Keyspace>, &Arc<Table>)> {
+        let keyspace = self.keyspaces.get(keyspace).ok_or_else(|| refusal!("keyspace {keyspace} does not exist"))?;
+        Ok((keyspace, keyspace.tables.get(name).ok_or_else(|| refusal!("table {name} does not exist"))?))
+    }
+}
+
+impl Keyspace {
+    /// The index of this name, with its table.
+    pub fn index(&self, name: &str) -> Option<(&Arc<Table>, &Index)> {
+        self.tables.values().find_map(|table| Some((table, table.indexes.iter().find(|index| index.name == name)?)))
+    }
+}
