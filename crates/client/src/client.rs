@@ -11,6 +11,7 @@ use tokio::sync::oneshot::{self, error::TryRecvError};
 use crate::engine::ClusterId;
 use crate::metrics::Metrics;
 use crate::policy::{Timestamp, conditional_delay, next_timestamp};
+use crate::schema::Snapshots;
 use crate::{
     Config, Cql, Error, Execution, Keyspace, Kind, Outcome, Prepared, Reactor, Statement, Work, quote_identifier,
 };
@@ -121,9 +122,10 @@ impl Client {
         self.reactor.engine().metrics(self.cluster)
     }
 
-    /// A number that rises whenever the schema may have changed. None once closed.
-    pub fn schema_generation(&self) -> Option<u64> {
-        self.reactor.engine().cluster(self.cluster).map(|cluster| cluster.schema_generation)
+    /// Gives `visit` a number that rises whenever the schema may have changed, and the snapshots. None once closed.
+    pub(crate) fn with_snapshots<T>(&self, visit: impl FnOnce(u64, &mut Snapshots) -> T) -> Option<T> {
+        let mut engine = self.reactor.engine();
+        engine.cluster(self.cluster).map(|cluster| visit(cluster.schema_generation, &mut cluster.snapshots))
     }
 
     /// The ends of the ring's token ranges, in order. Empty if the partitioner is not Murmur3.

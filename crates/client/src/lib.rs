@@ -17,6 +17,8 @@ pub mod metrics;
 pub mod policy;
 mod prepared;
 mod reactor;
+mod record;
+pub mod schema;
 
 pub use client::{Client, Lifetime, Pending, Urgency};
 pub use config::Config;

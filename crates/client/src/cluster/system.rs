@@ -4,9 +4,11 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use cassandra_protocol::Token;
-use cassandra_protocol::response::{Column, Rows};
+use cassandra_protocol::response::Rows;
 use cassandra_protocol::ring::{Location, Replication};
-use cassandra_protocol::value::{self, Elements, fixed};
+use cassandra_protocol::value;
+
+use crate::record::Record;
 
 pub(super) const LOCAL: &str = "SELECT * FROM system.local WHERE key='local'";
 pub(super) const KEYSPACES: &str = "SELECT keyspace_name, replication FROM system_schema.keyspaces";
@@ -54,7 +56,7 @@ pub(crate) struct NodeRow {
 
 /// Reads `system.local` or a peers table. `port` is for the tables that give none.
 pub(super) fn nodes(rows: &Rows, port: u16) -> Vec<NodeRow> {
-    let node = |row: Row<'_>| {
+    let node = |row: Record| {
         let ip = |column| row.cell(column).and_then(|cell| value::inet(cell).ok());
         // A node that listens on all interfaces is reached where the other nodes reach it.
         let address = (ip("native_address").or_else(|| ip("rpc_address")))
@@ -62,19 +64,14 @@ pub(super) fn nodes(rows: &Rows, port: u16) -> Vec<NodeRow> {
                 |own| if own.is_unspecified() { ip("peer").or_else(|| ip("broadcast_address")) } else { Some(own) },
             )
             .filter(|address: &IpAddr| !address.is_unspecified());
-        let own_port = row.cell("native_port").or_else(|| row.cell("rpc_port")).and_then(|cell| fixed(cell).ok());
-        let port =
-            own_port.and_then(|port| i32::from_be_bytes(port).try_into().ok()).filter(|port| *port > 0).unwrap_or(port);
-        let tokens = row.cell("tokens").and_then(|cell| Elements::of_list(cell).ok());
+        let own_port = row.int("native_port").or_else(|| row.int("rpc_port"));
+        let port = own_port.and_then(|port| port.try_into().ok()).filter(|port| *port > 0).unwrap_or(port);
         NodeRow {
             host_id: row.uuid("host_id"),
             advertised: address.map(|address| SocketAddr::new(address, port)),
-            location: Location {
-                datacenter: row.text("data_center").unwrap_or_default().to_owned(),
-                rack: row.text("rack").unwrap_or_default().to_owned(),
-            },
-            has_tokens: tokens.as_ref().is_some_and(|tokens| tokens.len() > 0),
-            tokens: tokens.into_iter().flat_map(texts).filter_map(|token| token.parse().ok().map(Token)).collect(),
+            location: Location { datacenter: row.string("data_center"), rack: row.string("rack") },
+            has_tokens: row.texts("tokens").next().is_some(),
+            tokens: row.texts("tokens").filter_map(|token| token.parse().ok().map(Token)).collect(),
         }
     };
     each_row(rows).map(node).collect()
@@ -85,9 +82,9 @@ pub(super) fn uses_murmur3(local: &Rows) -> bool {
 }
 
 pub(super) fn keyspaces(rows: &Rows) -> Keyspaces {
-    let keyspace = |row: Row<'_>| {
-        let options: Vec<_> = texts(Elements::of_map(row.cell("replication")?).ok()?).collect();
-        let options = options.as_chunks().0.iter().map(|[name, value]| (*name, *value));
+    let keyspace = |row: Record| {
+        let options = row.text_map("replication");
+        let options = options.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         Some((row.text("keyspace_name")?.into(), Replication::from_options(options)))
     };
     each_row(rows).filter_map(keyspace).collect()
@@ -98,30 +95,6 @@ pub(crate) fn schema_versions(rows: &Rows) -> impl Iterator<Item = (Option<HostI
     each_row(rows).filter_map(|row| Some((row.uuid("host_id"), row.uuid("schema_version")?)))
 }
 
-struct Row<'a> {
-    columns: &'a [Column],
-    cells: Vec<Option<&'a [u8]>>,
-}
-
-fn each_row(rows: &Rows) -> impl Iterator<Item = Row<'_>> {
-    let columns = rows.metadata.columns.as_deref().unwrap_or_default();
-    rows.iter().map(move |cells| Row { columns, cells: cells.collect() })
-}
-
-impl<'a> Row<'a> {
-    fn cell(&self, name: &str) -> Option<&'a [u8]> {
-        *self.cells.get(self.columns.iter().position(|column| *column.name == *name)?)?
-    }
-
-    fn text(&self, name: &str) -> Option<&'a str> {
-        str::from_utf8(self.cell(name)?).ok()
-    }
-
-    fn uuid(&self, name: &str) -> Option<[u8; 16]> {
-        fixed(self.cell(name)?).ok()
-    }
-}
-
-fn texts(elements: Elements<'_>) -> impl Iterator<Item = &str> {
-    elements.map_while(|element| str::from_utf8(element.ok()??).ok())
+fn each_row(rows: &Rows) -> impl Iterator<Item = Record> {
+    Record::all_of(rows.clone())
 }

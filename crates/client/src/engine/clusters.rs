@@ -19,6 +19,7 @@ use crate::metrics::{Metrics, Recorder};
 use crate::policy::{Distance, jittered};
 use crate::prepared::StatementCache;
 use crate::reactor::{Census, random_fraction};
+use crate::schema::Snapshots;
 use crate::{Config, ConnectionError, Error, Lifetime, NodeFailure, Outcome, Returned};
 
 /// How many persistent clusters that nothing refers to stay connected.
@@ -43,6 +44,7 @@ pub(crate) struct Cluster {
     skipped_peers: usize,
     /// Rises whenever the schema may have changed.
     pub(crate) schema_generation: u64,
+    pub(crate) snapshots: Snapshots,
     pub(crate) statements: StatementCache,
     pub(super) preparations: Preparations,
     /// The requests that wait for any connection to open or fail.
@@ -121,6 +123,7 @@ impl Engine {
             peers_table: PeersTable::default(),
             skipped_peers: 0,
             schema_generation: 0,
+            snapshots: Default::default(),
             statements: StatementCache::new(id),
             preparations: Preparations::default(),
             parked: Vec::new(),
