@@ -2,7 +2,12 @@
 
 #![allow(dead_code, unused_imports, unused_macros)]
 
+mod codec;
+mod container;
 mod exception;
+mod serialized;
+mod types;
+mod value;
 mod zend;
 
 static MODULE: zend::Module = zend::Module {
@@ -18,4 +23,7 @@ static MODULE: zend::Module = zend::Module {
 
 fn register_classes() {
     exception::register(|_, class| class);
+    types::register();
+    value::register();
+    container::register();
 }

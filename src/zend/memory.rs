@@ -21,6 +21,12 @@ impl PhpAllocator {
     pub(crate) fn vec<T>(capacity: usize) -> PhpVec<T> {
         PhpVec::with_capacity_in(capacity, Self::default())
     }
+
+    pub(crate) fn collect<T>(items: impl Iterator<Item = T>) -> PhpVec<T> {
+        let mut all = Self::vec(items.size_hint().1.unwrap_or(0));
+        all.extend(items);
+        all
+    }
 }
 
 // SAFETY: a block is as large and as aligned as asked, and stays valid until it is freed or the request ends.

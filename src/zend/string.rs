@@ -1,6 +1,13 @@
 //! PHP strings, which are bytes in no particular encoding.
 
-use std::{borrow::Cow, cell::UnsafeCell, mem::offset_of, ptr, slice};
+use std::{
+    borrow::Cow,
+    cell::UnsafeCell,
+    cmp::Ordering,
+    hash::{Hash, Hasher},
+    mem::offset_of,
+    ptr, slice,
+};
 
 use super::{Owned, owned::Counted, sys};
 
@@ -64,5 +71,38 @@ impl Str {
 
     pub(crate) fn to_string_lossy(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes())
+    }
+}
+
+impl AsRef<[u8]> for Owned<Str> {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self.bytes()
+    }
+}
+
+impl PartialEq for Owned<Str> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes() == other.bytes()
+    }
+}
+
+impl Eq for Owned<Str> {}
+
+impl PartialOrd for Owned<Str> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Owned<Str> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.bytes().cmp(other.bytes())
+    }
+}
+
+impl Hash for Owned<Str> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bytes().hash(state);
     }
 }

@@ -40,6 +40,7 @@ unsafe extern "C" {
         length: usize,
         offset: u32,
     ) -> *mut c_void;
+    pub(super) fn zend_compare(left: *mut zval, right: *mut zval) -> c_int;
     pub(super) fn zend_error(level: c_int, format: *const c_char, ...);
     pub(super) fn zend_get_gc_buffer_create() -> *mut GcBuffer;
     pub(super) fn zend_get_gc_buffer_grow(buffer: *mut GcBuffer);

@@ -192,6 +192,12 @@ impl Zval {
         }
     }
 
+    /// PHP's `==`.
+    pub(crate) fn loosely_equals(&self, other: &Self) -> Result<bool> {
+        // SAFETY: it only reads two valid zvals.
+        Error::unless_thrown(unsafe { sys::zend_compare(self.as_ptr(), other.as_ptr()) } == 0)
+    }
+
     /// The type as `get_debug_type()` names it, which gives away nothing of the value.
     pub(crate) fn type_name(&self) -> Cow<'_, str> {
         Cow::Borrowed(match self.kind() {

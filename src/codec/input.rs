@@ -1,0 +1,240 @@
+//! A PHP value, read for binding.
+//!
+//! All calls into PHP happen here. Encoding then needs neither PHP nor its thread, and no program code can change a
+//! value while it is being encoded.
+
+use std::borrow::Cow;
+
+use cassandra_protocol::{CqlType, types::MAX_DEPTH, value::Duration};
+
+use super::{BindError, BindErrorKind};
+use crate::{
+    container::{Collection, Container, Map, Set, Tuple, UserTypeValue},
+    value::{
+        Blob, Scalar,
+        date_time::{self, Moment},
+    },
+    zend::{Array, Class, Key, Kind, Object, Owned, Result, Str, Zval},
+};
+
+/// The limits of one value. Arrays that share their parts can stand for far more than fits in memory.
+const MAX_ELEMENTS: usize = 4 << 20;
+const MAX_BYTES: usize = 256 << 20;
+
+/// A value to bind, which shares its strings with PHP.
+pub(crate) type Argument = Input<Owned<Str>>;
+
+/// A value to bind, copied so that any thread can encode it, at any time.
+pub(crate) type Snapshot = Input<Box<[u8]>>;
+
+/// How an [`Input`] holds a string.
+pub(crate) trait Bytes: AsRef<[u8]> {
+    fn hold(string: &Str) -> Self;
+}
+
+impl Bytes for Owned<Str> {
+    #[inline]
+    fn hold(string: &Str) -> Self {
+        string.share()
+    }
+}
+
+impl Bytes for Box<[u8]> {
+    fn hold(string: &Str) -> Self {
+        string.bytes().into()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Input<B> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Double(f64),
+    String(B),
+    /// An array's integer key, which PHP may have made of a string.
+    Index(i64),
+    Blob(B),
+    Scalar(Scalar),
+    DateTime(Moment),
+    Interval(Duration),
+    /// An array whose keys count up from 0.
+    List(Vec<Self>),
+    /// Any other array, as its keys and values in turn.
+    Array(Vec<Self>),
+    /// One of our containers: its type and its elements, with a map's keys and values in turn.
+    Container(Box<(CqlType, Vec<Self>)>),
+    /// What no type takes, described.
+    Unusable(Box<str>),
+    OverLimit(Limit),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Depth,
+    Size,
+}
+
+impl From<Limit> for BindError {
+    fn from(limit: Limit) -> Self {
+        let problem = match limit {
+            Limit::Depth => format!("the value is nested more than {MAX_DEPTH} deep, or contains itself"),
+            Limit::Size => format!("the value has more than {MAX_ELEMENTS} elements or {} MiB", MAX_BYTES >> 20),
+        };
+        Self::new(BindErrorKind::Limit, problem)
+    }
+}
+
+impl<B: Bytes> Input<B> {
+    /// Fails only if a method of the value throws. What cannot be bound is reported when it is encoded.
+    #[inline]
+    pub(crate) fn of(value: &Zval) -> Result<Self> {
+        let mut reader = Reader { depth: 0, elements: 0, bytes: 0, exceeded: None };
+        let input = reader.read(value)?;
+        Ok(reader.exceeded.map_or(input, Self::OverLimit))
+    }
+
+    /// What came, for an error.
+    pub(super) fn describe(&self) -> Cow<'_, str> {
+        Cow::Borrowed(match self {
+            Self::Null => "null",
+            Self::Bool(_) => "bool",
+            Self::Int(_) | Self::Index(_) => "int",
+            Self::Double(_) => "float",
+            Self::String(_) => "string",
+            Self::Blob(_) => Blob::NAME,
+            Self::Scalar(scalar) => scalar.class(),
+            Self::DateTime(_) => date_time::INTERFACE,
+            Self::Interval(_) => date_time::INTERVAL,
+            Self::List(_) => "array",
+            Self::Array(_) => "array with keys",
+            Self::Container(container) => match container.0 {
+                CqlType::List(_) => Collection::NAME,
+                CqlType::Set(_) => Set::NAME,
+                CqlType::Map(..) => Map::NAME,
+                CqlType::Tuple(_) => Tuple::NAME,
+                _ => UserTypeValue::NAME,
+            },
+            Self::Unusable(description) => description,
+            Self::OverLimit(limit) => return BindError::from(*limit).to_string().into(),
+        })
+    }
+}
+
+struct Reader {
+    depth: usize,
+    elements: usize,
+    bytes: usize,
+    /// Once set, nothing more is read.
+    exceeded: Option<Limit>,
+}
+
+impl Reader {
+    #[inline]
+    fn read<B: Bytes>(&mut self, value: &Zval) -> Result<Input<B>> {
+        Ok(match value.kind() {
+            Kind::Null => Input::Null,
+            Kind::Bool(flag) => Input::Bool(flag),
+            Kind::Long(number) => Input::Int(number),
+            Kind::Double(number) => Input::Double(number),
+            Kind::String(string) => self.string(string, Input::String),
+            Kind::Array(array) => self.array(array)?,
+            Kind::Object(object) => self.object(object)?,
+            Kind::Resource => Input::Unusable("resource".into()),
+        })
+    }
+
+    #[inline]
+    fn string<B: Bytes>(&mut self, string: &Str, wrap: fn(B) -> Input<B>) -> Input<B> {
+        if self.spend(0, string.bytes().len()) { wrap(B::hold(string)) } else { Input::Null }
+    }
+
+    /// Whether the value is still within its limits with this much more.
+    #[inline]
+    fn spend(&mut self, elements: usize, bytes: usize) -> bool {
+        (self.elements, self.bytes) = (self.elements + elements, self.bytes + bytes);
+        if self.elements > MAX_ELEMENTS || self.bytes > MAX_BYTES {
+            self.exceeded.get_or_insert(Limit::Size);
+        }
+        self.exceeded.is_none()
+    }
+
+    /// Reads `count` elements, one level down.
+    fn nested<B, E>(
+        &mut self,
+        count: usize,
+        elements: impl Iterator<Item = E>,
+        read: impl Fn(&mut Self, E, &mut Vec<Input<B>>) -> Result<()>,
+    ) -> Result<Vec<Input<B>>> {
+        if self.depth == MAX_DEPTH {
+            self.exceeded.get_or_insert(Limit::Depth);
+        }
+        if !self.spend(count, 0) {
+            return Ok(Vec::new());
+        }
+        let mut inputs = Vec::with_capacity(count);
+        self.depth += 1;
+        for element in elements {
+            read(self, element, &mut inputs)?;
+        }
+        self.depth -= 1;
+        Ok(inputs)
+    }
+
+    fn push<B: Bytes>(&mut self, value: &Zval, inputs: &mut Vec<Input<B>>) -> Result<()> {
+        self.read(value).map(|input| inputs.push(input))
+    }
+
+    fn array<B: Bytes>(&mut self, array: &Array) -> Result<Input<B>> {
+        if array.is_list() {
+            return self
+                .nested(array.len(), array.values(), |this, value, inputs| this.push(&value, inputs))
+                .map(Input::List);
+        }
+        let entries = self.nested(2 * array.len(), array.iter(), |this, (key, value), inputs| {
+            inputs.push(match key {
+                Key::Index(index) => Input::Index(index),
+                Key::Name(name) => this.string(name, Input::String),
+            });
+            this.push(&value, inputs)
+        });
+        entries.map(Input::Array)
+    }
+
+    fn container<T: Container, B: Bytes>(&mut self, object: &Object) -> Option<Result<Input<B>>> {
+        let container = object.downcast::<T>()?;
+        let elements = container.elements();
+        let inputs = self.nested(elements.len(), elements.iter(), Self::push);
+        Some(inputs.map(|inputs| Input::Container(Box::new((container.data_type().cql().clone(), inputs)))))
+    }
+
+    fn object<B: Bytes>(&mut self, object: &Object) -> Result<Input<B>> {
+        if let Some(scalar) = Scalar::of(object) {
+            return Ok(if self.spend(0, scalar.heap_size()) { Input::Scalar(scalar) } else { Input::Null });
+        }
+        if let Some(blob) = object.downcast::<Blob>() {
+            return Ok(self.string(&blob.0, Input::Blob));
+        }
+        self.container::<Collection, B>(object)
+            .or_else(|| self.container::<Set, B>(object))
+            .or_else(|| self.container::<Map, B>(object))
+            .or_else(|| self.container::<Tuple, B>(object))
+            .or_else(|| self.container::<UserTypeValue, B>(object))
+            .unwrap_or_else(|| self.foreign_object(object))
+    }
+
+    fn foreign_object<B: Bytes>(&mut self, object: &Object) -> Result<Input<B>> {
+        if object.is_instance_of(date_time::INTERFACE) {
+            Moment::of(object).map(Input::DateTime)
+        } else if object.is_instance_of(date_time::INTERVAL) {
+            let unusable = || Input::Unusable("a DateInterval that is relative, too long or of mixed signs".into());
+            Ok(date_time::interval(object)?.map_or_else(unusable, Input::Interval))
+        } else if object.is_instance_of("BackedEnum") {
+            self.read(&object.property("BackedEnum", "value"))
+        } else if object.is_instance_of("Stringable") {
+            Ok(self.string(&*Zval::from(object).to_php_string()?, Input::String))
+        } else {
+            Ok(Input::Unusable(object.class_name().into()))
+        }
+    }
+}
