@@ -1,12 +1,30 @@
 //! A Cassandra-compatible node for tests and development.
+//!
+//! A statement passes through these layers, of which each knows only those after it:
+//!
+//! 1. [`cql`] parses text into a syntax tree.
+//! 2. `statement` checks the tree against the [`schema`] and makes a plan; `ddl` makes the next schema.
+//! 3. A plan and its bound values give mutations and read commands, which the `coordinator` carries to the `replica`.
+//! 4. The replica merges mutations into `storage`, and reads from it in order.
 
 #![forbid(unsafe_code)]
 
 mod clock;
+mod coordinator;
 pub mod cql;
 mod ddl;
 mod error;
+mod expression;
+mod function;
+mod node;
+mod prepared;
+mod replica;
 pub mod schema;
+mod statement;
+mod storage;
+mod system;
 mod value;
 
 pub use clock::Clock;
+pub use node::{ClientState, Config, Node, ScriptError};
+pub use system::{CQL_VERSION, RELEASE_VERSION};

@@ -36,6 +36,12 @@ impl Position {
 }
 
 impl SyntaxError {
+    /// The message without its position.
+    pub fn reason(&self) -> &str {
+        let after_position = self.message.strip_prefix("line ").and_then(|rest| rest.split_once(' '));
+        after_position.map_or(&self.message, |(_, reason)| reason)
+    }
+
     /// Cassandra counts columns from 0 in its messages.
     fn at(text: &str, offset: usize, what: impl std::fmt::Display) -> SyntaxError {
         let Position { line, column } = Position::of(text, offset);

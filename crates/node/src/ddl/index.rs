@@ -150,11 +150,7 @@ fn check_storage_attached(table: &Table, column: &Column, index: &Index) -> Resu
             .any(|other| (other.kind, other.column, other.part) == (index.kind, index.column, index.part)),
         "Cannot create more than one storage-attached index on the same column: {column}"
     );
-    let indexed = match (index.part, column.ty.members()) {
-        (Some(IndexedPart::Keys), Some((keys, _))) => keys,
-        (Some(IndexedPart::Values), Some((_, values))) => values,
-        _ => &column.ty.cql,
-    };
+    let indexed = index.value_type(column);
     let given = |names: &'static [&str]| index.options.iter().filter(|(name, _)| names.contains(&name.as_str()));
     for (name, value) in given(&TEXT_OPTIONS) {
         ensure!(

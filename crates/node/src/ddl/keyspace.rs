@@ -1,3 +1,5 @@
+use cassandra_protocol::ring::Replication;
+
 use super::{OptionMap, Surroundings, boolean_of, ensure_known, is_plain_name, map_of};
 use crate::cql::ast::Properties;
 use crate::error::{Result, bail, ensure};
@@ -28,6 +30,7 @@ pub(super) fn create(name: &str, properties: &Properties, surroundings: &mut Sur
         name: name.into(),
         kind: KeyspaceKind::User,
         replication: OptionMap::new(),
+        strategy: Replication::Other,
         durable_writes: true,
         tables: Default::default(),
         types: Default::default(),
@@ -86,6 +89,7 @@ pub(super) fn alter(
         surroundings.warnings.push(warning.to_owned());
     }
     replication.insert("class".to_owned(), class);
+    keyspace.strategy = Replication::from_options(replication.iter().map(|(name, value)| (&**name, &**value)));
     keyspace.replication = replication;
     Ok(())
 }

@@ -62,11 +62,8 @@ pub(crate) fn apply(
 }
 
 pub(crate) fn ensure_modifiable(keyspace: &Keyspace) -> Result<()> {
-    match keyspace.kind {
-        KeyspaceKind::User => Ok(()),
-        KeyspaceKind::System => bail!(Unauthorized: "{} keyspace is not user-modifiable.", keyspace.name),
-        KeyspaceKind::Virtual => bail!("Virtual keyspace '{}' is not user-modifiable", keyspace.name),
-    }
+    ensure!(keyspace.kind == KeyspaceKind::User, Unauthorized: "{} keyspace is not user-modifiable.", keyspace.name);
+    Ok(())
 }
 
 /// Applies a statement on something inside a keyspace, whatever the keyspace's kind.

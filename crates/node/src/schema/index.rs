@@ -1,9 +1,13 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cassandra_protocol::CqlType;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Column, ColumnId};
 use crate::cql::ast::{IndexedPart, Operator};
+use crate::value::number::Number;
+use crate::value::sort_key::{self, SortKey};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Index {
@@ -52,15 +56,16 @@ impl Similarity {
         }
     }
 
+    pub(crate) fn is_zero(vector: &[u8]) -> bool {
+        floats(vector).all(|number| number == 0.0)
+    }
+
     /// Why an index cannot hold a vector or search for it.
     pub(crate) fn objection(self, vector: &[u8]) -> Option<String> {
         if let Some((index, number)) = floats(vector).enumerate().find(|(_, number)| !number.is_finite()) {
-            return Some(format!(
-                "non-finite value at vector[{index}]={}",
-                crate::value::number::Number::Float(number)
-            ));
+            return Some(format!("non-finite value at vector[{index}]={}", Number::Float(number)));
         }
-        (self == Similarity::Cosine && floats(vector).all(|number| number == 0.0))
+        (self == Similarity::Cosine && Similarity::is_zero(vector))
             .then(|| "Zero vectors cannot be indexed or queried with cosine similarity".to_owned())
     }
 }
@@ -87,6 +92,25 @@ impl Index {
             }
     }
 
+    /// The type of the values that the index holds.
+    pub(crate) fn value_type<'a>(&self, column: &'a Column) -> &'a CqlType {
+        match (self.part, column.ty.members()) {
+            (Some(IndexedPart::Keys), Some((keys, _))) => keys,
+            (Some(IndexedPart::Values | IndexedPart::Entries), Some((_, values))) => values,
+            _ => &column.ty.cql,
+        }
+    }
+
+    /// What a value, or a map's entry, is filed under.
+    pub(crate) fn term(&self, column: &Column, key: Option<&[u8]>, value: &[u8]) -> SortKey {
+        let mut term = Vec::new();
+        if let Some((key, (key_type, _))) = key.zip(column.ty.members()) {
+            sort_key::push(&mut term, key_type, key);
+        }
+        sort_key::push(&mut term, self.value_type(column), &self.analyze(value));
+        term.into()
+    }
+
     /// How a vector index measures nearness.
     pub(crate) fn similarity(&self, column: &Column) -> Option<Similarity> {
         let is_vector_index = self.kind == IndexKind::StorageAttached && matches!(column.ty.cql, CqlType::Vector(..));
@@ -95,8 +119,7 @@ impl Index {
     }
 
     /// A value as the index compares it, after its options `case_sensitive`, `normalize` and `ascii`.
-    pub(crate) fn analyze<'a>(&self, value: &'a [u8]) -> std::borrow::Cow<'a, [u8]> {
-        use unicode_normalization::UnicodeNormalization;
+    pub(crate) fn analyze<'a>(&self, value: &'a [u8]) -> Cow<'a, [u8]> {
         let is =
             |option: &str, setting: &str| self.options.get(option).is_some_and(|set| set.eq_ignore_ascii_case(setting));
         let (lower, normalize, ascii) = (is("case_sensitive", "false"), is("normalize", "true"), is("ascii", "true"));

@@ -8,6 +8,7 @@ mod types;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cassandra_protocol::ring::Replication;
 pub use index::{Index, IndexKind, Similarity};
 pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, OptionValue, Table, TableOptions};
 pub(crate) use types::resolve_type;
@@ -29,6 +30,8 @@ pub struct Keyspace {
     pub kind: KeyspaceKind,
     /// The options as `system_schema.keyspaces` shows them, with the strategy's full name under `class`.
     pub replication: BTreeMap<String, String>,
+    /// What those options mean.
+    pub strategy: Replication,
     pub durable_writes: bool,
     pub tables: BTreeMap<String, Arc<Table>>,
     pub types: BTreeMap<String, UserTypeDefinition>,

@@ -26,7 +26,7 @@ pub struct Table {
 }
 
 /// What cells are stored under. It survives a rename.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnId(pub u32);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +74,10 @@ impl Table {
 
     pub(crate) fn existing_column(&self, name: &str) -> Result<&Arc<Column>> {
         self.column(name).ok_or_else(|| refusal!("Undefined column name {} in table {self}", quote_name(name)))
+    }
+
+    pub fn indexed_column(&self, index: &Index) -> &Arc<Column> {
+        self.columns.iter().find(|column| column.id == index.column).expect("an indexed column cannot be dropped")
     }
 
     pub fn columns_of(&self, kind: ColumnKind) -> &[Arc<Column>] {

@@ -37,11 +37,16 @@ fn complaint(ty: &CqlType, bytes: &[u8]) -> Option<String> {
         Text => return Some("String didn't validate.".into()),
         Ascii => return Some(format!("Invalid byte for ascii: {}", *bytes.iter().find(|b| !b.is_ascii())? as i8)),
         Timeuuid if bytes.len() == 16 => return Some("Invalid version for TimeUUID type.".into()),
-        List(element) | Set(element) => {
-            return elements(bytes)
-                .find(|item| validate(element, item).is_err())
-                .and_then(|item| complaint(element, item));
+        List(_) | Set(_) | Map(..) | Tuple(_) | User(_) => return composite_complaint(ty, bytes),
+        Vector(element, dimension) => {
+            let extra = element.fixed_size().and_then(|size| bytes.len().checked_sub(size.checked_mul(*dimension)?));
+            return Some(match extra {
+                _ if bytes.is_empty() => "Invalid empty vector value".into(),
+                Some(extra @ 1..) => format!("Unexpected {extra} extraneous bytes after {ty} value"),
+                _ => format!("Not enough bytes to read a {ty}"),
+            });
         }
+        Duration if bytes.len() < 3 => "Expected at least 3 bytes for a duration",
         Int => "Expected 4 or 0 byte int",
         Bigint | Counter => "Expected 8 or 0 byte long",
         Boolean => "Expected 1 or 0 byte value",
@@ -60,6 +65,26 @@ fn complaint(ty: &CqlType, bytes: &[u8]) -> Option<String> {
     Some(format!("{expected} ({})", bytes.len()))
 }
 
+fn composite_complaint(ty: &CqlType, bytes: &[u8]) -> Option<String> {
+    let inner = |(ty, part): (&CqlType, Option<&[u8]>)| validate(ty, part?).err().and_then(|_| complaint(ty, part?));
+    let (kind, types, parts) = match ty {
+        CqlType::Tuple(items) => return items.iter().zip(fields(bytes)).find_map(inner),
+        CqlType::User(user) => return user.fields.iter().map(|(_, ty)| ty).zip(fields(bytes)).find_map(inner),
+        CqlType::List(element) => ("list", [element, element], Elements::of_list(bytes)),
+        CqlType::Set(element) => ("set", [element, element], Elements::of_list(bytes)),
+        CqlType::Map(key, value) => ("map", [key, value], Elements::of_map(bytes)),
+        _ => return None,
+    };
+    let Ok(parts) = parts.and_then(|parts| parts.collect::<std::result::Result<Vec<_>, _>>()) else {
+        return Some(format!("Not enough bytes to read a {kind}"));
+    };
+    if parts.contains(&None) {
+        return Some("Null value read when not allowed".into());
+    }
+    let types = types.into_iter().map(|ty| &**ty).cycle();
+    types.zip(parts).find_map(inner).or_else(|| Some(format!("Unexpected extraneous bytes after {kind} value")))
+}
+
 /// The elements of a list or set.
 pub(crate) fn elements(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     Elements::of_list(bytes).into_iter().flatten().map_while(|element| element.ok()).flatten()
@@ -76,6 +101,11 @@ pub(crate) fn fields(bytes: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
 
 pub(crate) fn field(bytes: &[u8], index: usize) -> Option<&[u8]> {
     fields(bytes).nth(index).flatten()
+}
+
+/// What the cell of a user type's field is stored under.
+pub(crate) fn field_key(index: usize) -> Value {
+    (index as u16).to_be_bytes().into()
 }
 
 pub(crate) fn vector_elements<'a>(

@@ -1,0 +1,214 @@
+//! Runs a SELECT for one page.
+
+use cassandra_protocol::Consistency;
+use cassandra_protocol::response::Rows;
+
+use super::collect::Collector;
+use super::paging::PagingState;
+use super::selection::Line;
+use super::{Grouping, Order, Select};
+use crate::coordinator::{Next, scan};
+use crate::error::{Result, ensure, refusal};
+use crate::expression::{Scope, Term};
+use crate::schema::{Column, KeyspaceKind};
+use crate::statement::Request;
+use crate::storage::{Entry, PartitionKey, Partitions, Position, ReadCommand};
+use crate::system;
+use crate::value::{self, Value, sort_key};
+
+const NO_LIMIT: usize = i32::MAX as usize;
+const MAX_NEAREST: usize = 1000;
+
+fn limit_of(term: &Option<Term>, scope: &Scope<'_>) -> Result<usize> {
+    let Some(term) = term.as_ref().filter(|term| !term.is_unset(scope)) else { return Ok(NO_LIMIT) };
+    let limit = value::integer(&term.required(scope, "value of limit")?);
+    ensure!(limit > 0, "LIMIT must be strictly positive");
+    Ok(limit as usize)
+}
+
+impl Select {
+    pub(crate) fn run(&self, request: &mut Request<'_>) -> Result<Rows> {
+        let (parameters, scope) = (request.parameters, request.scope);
+        ensure!(parameters.consistency != Consistency::Any, "ANY ConsistencyLevel is only supported for writes");
+        let limit = limit_of(&self.limit, &scope)?;
+        let per_partition = limit_of(&self.per_partition_limit, &scope)?;
+        let resumed = parameters.paging_state.map(|bytes| PagingState::decode(bytes, &self.table)).transpose()?;
+        let page_size = parameters.page_size.and_then(|size| usize::try_from(size).ok());
+        if let Order::Nearest(column, vector) = &self.order {
+            return self.run_nearest(request, column, vector, (limit, per_partition), page_size);
+        }
+
+        let is_grouped = !matches!(self.grouping, Grouping::EachRow);
+        if is_grouped && !self.restrictions.has_partition_key() {
+            request.warnings.push("Aggregation query used without partition key".into());
+        } else if is_grouped && self.restrictions.key_is_in() {
+            request.warnings.push("Aggregation query used on multiple partition keys (IN restriction)".into());
+        }
+        let page_size = page_size.filter(|size| is_grouped || *size < limit);
+        let sorts_afterwards = self.restrictions.key_is_in() && matches!(self.order, Order::Clustering { .. });
+        ensure!(
+            !(sorts_afterwards && page_size.is_some()),
+            "Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the \
+             ORDER BY or the IN and sort client side, or disable paging for this query"
+        );
+        let page_size = page_size.filter(|_| !matches!(self.grouping, Grouping::Everything));
+        let resumed = resumed.filter(|_| page_size.is_some());
+        let remaining = resumed.as_ref().map_or(limit, |state| state.remaining);
+        let (capacity, per_partition) = match sorts_afterwards {
+            true => (NO_LIMIT, per_partition.min(limit)),
+            false => (remaining.min(page_size.unwrap_or(NO_LIMIT)), per_partition),
+        };
+
+        let mut collector = Collector::new(self, scope, capacity, per_partition, resumed.as_ref());
+        let expected_rows = if self.distinct { 1 } else { capacity.min(per_partition) };
+        let after = resumed.map(|state| state.position);
+        let last_key =
+            self.read(request, parameters.consistency, after, expected_rows, &mut |entry| collector.add(entry))?;
+        collector.finish()?;
+        if sorts_afterwards {
+            self.sort(&mut collector.lines);
+            collector.lines.truncate(limit);
+        }
+        let mut rows = self.selection.render(&collector.lines, &scope)?;
+
+        // Like Cassandra, we do not look past a full page, so the page after it may be empty.
+        let remaining = remaining.saturating_sub(collector.lines.len());
+        let is_end = |last: &Position| last.row.is_none() && last_key.as_ref() == Some(&last.key);
+        if let Some(position) =
+            collector.last.take().filter(|last| page_size.is_some() && remaining > 0 && !is_end(last))
+            && collector.is_full()
+        {
+            let state = PagingState { position, remaining, remaining_in_partition: collector.remaining_in_partition() };
+            rows.metadata.paging_state = Some(state.encode());
+        }
+        Ok(rows)
+    }
+
+    /// Shows a reader the rows that the restrictions allow. Returns the last partition key, if they name the keys.
+    fn read(
+        &self,
+        request: &Request<'_>,
+        consistency: Consistency,
+        mut after: Option<Position>,
+        expected_rows: usize,
+        reader: &mut dyn FnMut(Entry) -> Result<Next>,
+    ) -> Result<Option<PartitionKey>> {
+        let (table, restrictions, scope) = (&self.table, &self.restrictions, &request.scope);
+        let filter = restrictions.row_filter(table, scope)?;
+        let mut keys = if restrictions.is_range { Vec::new() } else { restrictions.partition_keys(scope)? };
+        let slices = restrictions.slices(table, scope)?;
+        let last_key = keys.last().cloned();
+        if let Some(after) = &after {
+            keys.drain(..keys.iter().position(|key| *key == after.key).unwrap_or(keys.len()));
+        }
+        let range = restrictions.is_range.then(|| restrictions.tokens(scope)).transpose()?;
+        let range = range.map(|tokens| Partitions::Range(tokens, filter.index_lookup()));
+
+        let keyspace = request.keyspace_of(table)?;
+        let made_up = (keyspace.kind != KeyspaceKind::User)
+            .then(|| system::snapshot(table, &keys, request.schema, request.local));
+        let fetch = |command: &ReadCommand| match &made_up {
+            Some(store) => Ok(store.read(command)),
+            None => request.coordinator.read(command),
+        };
+        if range.is_some() || !keys.is_empty() {
+            request.coordinator.ensure_available(keyspace, consistency)?;
+        }
+
+        // Static columns stand in for a row only if nothing was asked of the rows.
+        let shows_statics_alone = !restrictions.has_clustering() && !restrictions.has_regular();
+        let mut filtered =
+            |entry: Entry| match (entry.row.is_some() || shows_statics_alone) && filter.accepts(&entry, scope.now) {
+                true => reader(entry),
+                false => Ok(Next::Row),
+            };
+        let reversed = matches!(self.order, Order::Clustering { reversed: true, .. });
+        let count = keys.len().max(1);
+        let all = range.into_iter().chain(keys.into_iter().map(Partitions::One));
+        for (partitions, slices) in all.zip(std::iter::repeat_n(slices, count)) {
+            let command = ReadCommand {
+                table: table.id,
+                partitions,
+                slices,
+                reversed,
+                after: after.take(),
+                limit: expected_rows,
+            };
+            if !scan(&fetch, command, scope.now, &mut filtered)? {
+                break;
+            }
+        }
+        Ok(last_key)
+    }
+
+    /// Merges the lines of several partitions.
+    fn sort(&self, lines: &mut [Line]) {
+        let Order::Clustering { columns, .. } = &self.order else { return };
+        lines.sort_by_cached_key(|line| {
+            let mut key = Vec::new();
+            for (column, descending) in columns {
+                match line.entry.as_ref().and_then(|entry| entry.value(column, 0)) {
+                    Some(value) => sort_key::push_directed(&mut key, &column.ty.cql, &value, *descending),
+                    None => key.push(if *descending == column.descending { 0 } else { sort_key::AFTER_ALL }),
+                }
+            }
+            key
+        });
+    }
+
+    /// The search is exact, where Cassandra's is approximate.
+    fn run_nearest(
+        &self,
+        request: &mut Request<'_>,
+        column: &Column,
+        vector: &Term,
+        (limit, per_partition): (usize, usize),
+        page_size: Option<usize>,
+    ) -> Result<Rows> {
+        let (asked, scope) = (request.parameters.consistency, request.scope);
+        ensure!(matches!(self.grouping, Grouping::EachRow), "Top-K queries can not be run with aggregation");
+        ensure!(
+            !asked.is_serial(),
+            "Top-K queries can only be run with consistency level ONE/LOCAL_ONE. Consistency level {asked} was used."
+        );
+        let consistency = if asked.is_local() { Consistency::LocalOne } else { Consistency::One };
+        if consistency != asked {
+            request.warnings.push(format!(
+                "Top-K queries can only be run with consistency level ONE / LOCAL_ONE / NODE_LOCAL. Consistency level {asked} \
+                 was requested. Downgrading the consistency level to {consistency}."
+            ));
+        }
+        ensure!(
+            limit != NO_LIMIT,
+            "Top-K queries must have a limit specified and the limit must be less than the query page size"
+        );
+        ensure!(per_partition == NO_LIMIT && !self.distinct, "Top-K queries do not support per-partition limits");
+        if let Some(size) = page_size.filter(|size| *size < limit) {
+            request.warnings.push(format!(
+                "Top-K queries do not support paging and the page size is set to {size}, which is less than LIMIT {limit}. \
+                 The page size has been set to {limit} to match the LIMIT."
+            ));
+        }
+        let wanted: Value =
+            vector.evaluate(&scope)?.ok_or_else(|| refusal!("Unsupported null value for column {column}"))?;
+        ensure!(
+            limit <= MAX_NEAREST,
+            "Use of ANN OF in an ORDER BY clause requires a LIMIT that is not greater than {MAX_NEAREST}. LIMIT was {limit}"
+        );
+        let measure =
+            self.table.indexes.iter().find_map(|index| index.similarity(column)).expect("the index was checked");
+        measure.objection(&wanted).map_or(Ok(()), |objection| Err(refusal!("{objection}")))?;
+
+        let mut best: Vec<(f32, Entry)> = Vec::new();
+        self.read(request, consistency, None, NO_LIMIT, &mut |entry| {
+            if let Some(score) = entry.value(column, scope.now).map(|candidate| measure.score(&candidate, &wanted)) {
+                best.insert(best.partition_point(|(other, _)| *other >= score), (score, entry));
+                best.truncate(limit);
+            }
+            Ok(Next::Row)
+        })?;
+        let lines: Vec<_> =
+            best.into_iter().map(|(_, entry)| Line { entry: Some(entry), aggregates: Vec::new() }).collect();
+        self.selection.render(&lines, &scope)
+    }
+}

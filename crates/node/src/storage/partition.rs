@@ -1,0 +1,163 @@
+use std::collections::{BTreeMap, btree_map};
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::sync::Arc;
+
+use itertools::Either;
+
+use super::{Deletion, Entry, PartitionKey, Row, Slice};
+use crate::schema::ColumnId;
+use crate::value::sort_key::SortKey;
+
+/// A partition's content, or a change to it. It holds nothing that its own deletions hide.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Partition {
+    deletion: Option<Deletion>,
+    /// Range deletions, as steps: each is in force from its key up to the next.
+    steps: BTreeMap<SortKey, Option<Deletion>>,
+    statics: Option<Arc<Row>>,
+    rows: BTreeMap<SortKey, Arc<Row>>,
+}
+
+impl Partition {
+    pub(crate) fn delete(&mut self, deletion: Deletion) {
+        if Some(deletion) > self.deletion {
+            self.deletion = Some(deletion);
+            self.statics.take_if(|row| !Arc::make_mut(row).purge(deletion));
+            self.rows.retain(|_, row| Arc::make_mut(row).purge(deletion));
+        }
+    }
+
+    /// The slice is not empty.
+    pub(crate) fn delete_slice(&mut self, Slice { start, end }: Slice, deletion: Deletion) {
+        self.rows.extract_if(start.clone()..end.clone(), |_, row| !Arc::make_mut(row).purge(deletion)).for_each(drop);
+        for edge in [&end, &start] {
+            self.steps.insert(edge.clone(), self.step_at(edge));
+        }
+        // Steps that come out equal are joined, so that deleting up to a moving bound leaves only two.
+        let mut previous = None;
+        let raise = |_: &SortKey, step: &mut Option<Deletion>| {
+            *step = Some(deletion).max(*step);
+            previous.replace(*step) == Some(*step)
+        };
+        self.steps.extract_if(start..end, raise).for_each(drop);
+    }
+
+    fn step_at(&self, key: &[u8]) -> Option<Deletion> {
+        self.steps.range::<[u8], _>((Unbounded, Included(key))).next_back().and_then(|(_, step)| *step)
+    }
+
+    pub(crate) fn merge_statics(&mut self, mut row: Row) {
+        if self.deletion.map_or(!row.is_empty(), |deletion| row.purge(deletion)) {
+            Arc::make_mut(self.statics.get_or_insert_default()).merge(row);
+        }
+    }
+
+    pub(crate) fn merge_row(&mut self, key: SortKey, mut row: Row) {
+        if self.deletion.max(self.step_at(&key)).map_or(!row.is_empty(), |deletion| row.purge(deletion)) {
+            match self.rows.entry(key) {
+                btree_map::Entry::Occupied(mut own) => Arc::make_mut(own.get_mut()).merge(row),
+                btree_map::Entry::Vacant(place) => drop(place.insert(row.into())),
+            }
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: Partition) {
+        other.deletion.into_iter().for_each(|deletion| self.delete(deletion));
+        for ((start, step), end) in other.steps.iter().zip(other.steps.keys().skip(1)) {
+            if let Some(deletion) = step {
+                self.delete_slice(Slice { start: start.clone(), end: end.clone() }, *deletion);
+            }
+        }
+        other.statics.into_iter().for_each(|row| self.merge_statics(Arc::unwrap_or_clone(row)));
+        other.rows.into_iter().for_each(|(key, row)| self.merge_row(key, Arc::unwrap_or_clone(row)));
+    }
+
+    pub(super) fn statics(&self) -> Option<&Arc<Row>> {
+        self.statics.as_ref()
+    }
+
+    /// The rows of some slices in reading order, from just past the row `after`.
+    pub(super) fn rows<'a>(
+        &'a self,
+        slices: &'a [Slice],
+        reversed: bool,
+        after: Option<&'a [u8]>,
+    ) -> impl Iterator<Item = (&'a SortKey, &'a Arc<Row>)> {
+        let rows = slices.iter().filter_map(move |slice| {
+            let (start, end) = (&*slice.start, &*slice.end);
+            let bounds = match after {
+                Some(after) if if reversed { after <= start } else { after >= end } => return None,
+                Some(after) if reversed => (Included(start), Excluded(after.min(end))),
+                Some(after) if after >= start => (Excluded(after), Excluded(end)),
+                _ => (Included(start), Excluded(end)),
+            };
+            Some(self.rows.range::<[u8], _>(bounds))
+        });
+        if reversed { Either::Left(rows.flatten().rev()) } else { Either::Right(rows.flatten()) }
+    }
+
+    /// The static columns, and then each row.
+    pub(crate) fn entries<'a>(&'a self, key: &'a PartitionKey) -> impl Iterator<Item = Entry> {
+        let statics = self.statics.iter().map(|row| Entry { key: key.clone(), statics: Some(row.clone()), row: None });
+        let row = |(position, row): (&SortKey, &Arc<Row>)| Some((position.clone(), row.clone()));
+        statics.chain(self.rows.iter().map(move |pair| Entry { key: key.clone(), statics: None, row: row(pair) }))
+    }
+
+    pub(super) fn retain_columns(&mut self, keep: impl Fn(ColumnId) -> bool) {
+        self.statics.iter_mut().chain(self.rows.values_mut()).for_each(|row| Arc::make_mut(row).retain_columns(&keep));
+    }
+
+    /// The size that Cassandra reckons with for its limits on batches.
+    pub(crate) fn weight(&self) -> usize {
+        let rows = self.rows.values().map(|row| row.weight()).sum::<usize>();
+        let steps = self.steps.keys().map(|key| key.len() + 8).sum::<usize>();
+        8 + self.statics.as_ref().map_or(20, |row| row.weight()) + rows + steps
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::Cell;
+    use crate::value::Value;
+
+    fn random_write(rng: &mut fastrand::Rng) -> Partition {
+        let deletion = Deletion { timestamp: rng.i64(0..6), at: 0 };
+        let value = rng.bool().then(|| Value::from([rng.u8(..2)]));
+        let cell =
+            Cell { timestamp: rng.i64(0..8), ttl: if value.is_some() { rng.i32(0..3) } else { 0 }, value, at: 0 };
+        let (key, mut row, mut write) = (rng.u8(..4), Row::default(), Partition::default());
+        match rng.u8(..12) {
+            0 => write.delete(deletion),
+            1 | 2 => write.delete_slice(Slice { start: [key].into(), end: [key + rng.u8(1..3)].into() }, deletion),
+            3 => row.delete(deletion),
+            4 => row.delete_parts(ColumnId(1), deletion),
+            5 => row.mark(cell),
+            6..9 => row.put(ColumnId(0), cell),
+            _ => row.put_parts(ColumnId(1), [([rng.u8(..2)].into(), Value::default(), cell)]),
+        }
+        if key == 3 {
+            write.merge_statics(row)
+        } else {
+            write.merge_row([key].into(), row)
+        }
+        write
+    }
+
+    #[test]
+    fn the_order_and_repetition_of_writes_make_no_difference() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let merged = |writes: &[Partition]| {
+            let mut all = Partition::default();
+            writes.iter().for_each(|write| all.merge(write.clone()));
+            all
+        };
+        for _ in 0..2000 {
+            let mut writes: Vec<_> = (0..10).map(|_| random_write(&mut rng)).collect();
+            let expected = merged(&writes);
+            rng.shuffle(&mut writes);
+            let actual = merged(&[merged(&writes[..6]), merged(&writes[4..])]);
+            assert_eq!((actual.statics, actual.rows), (expected.statics, expected.rows), "{writes:#?}");
+        }
+    }
+}

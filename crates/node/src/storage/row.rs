@@ -1,0 +1,272 @@
+//! Cells and rows, and the rules by which one write wins over another.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cassandra_protocol::CqlType;
+
+use super::PartitionKey;
+use crate::schema::{Column, ColumnId, ColumnKind};
+use crate::value::sort_key::SortKey;
+use crate::value::{self, Value};
+
+/// Hides whatever was written at or before its timestamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Deletion {
+    pub timestamp: i64,
+    /// When it was made, in seconds.
+    pub at: i64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cell {
+    pub timestamp: i64,
+    /// A tombstone has none.
+    pub value: Option<Value>,
+    /// 0 if it does not expire.
+    pub ttl: i32,
+    /// When it was written, in seconds.
+    pub at: i64,
+}
+
+impl Cell {
+    pub(crate) fn live_value(&self, now: i64) -> Option<&Value> {
+        self.value.as_ref().filter(|_| self.seconds_left(now).is_none_or(|left| left > 0))
+    }
+
+    pub(crate) fn seconds_left(&self, now: i64) -> Option<i64> {
+        (self.ttl > 0).then(|| self.at + i64::from(self.ttl) - now)
+    }
+
+    /// The later write wins. At one timestamp a tombstone does, then a cell that expires, then the greater value.
+    fn beats(&self, other: &Cell) -> bool {
+        fn rank(cell: &Cell) -> impl Ord {
+            let ends_at = (cell.value.is_none() || cell.ttl > 0).then(|| cell.at + i64::from(cell.ttl));
+            (cell.timestamp, cell.value.is_none(), ends_at, Reverse(cell.ttl), &cell.value)
+        }
+        rank(self) > rank(other)
+    }
+
+    fn survives(&self, deletion: Option<Deletion>) -> bool {
+        deletion.is_none_or(|deletion| self.timestamp > deletion.timestamp)
+    }
+}
+
+/// An element of a collection or a field of a user type.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Part {
+    /// A set's element, a map's key, or a field's position. A list's elements have none.
+    pub key: Value,
+    pub cell: Cell,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum ColumnData {
+    Whole(Cell),
+    Parts { deletion: Option<Deletion>, parts: BTreeMap<SortKey, Part> },
+}
+
+impl ColumnData {
+    fn merge(&mut self, other: ColumnData) {
+        match (self, other) {
+            (ColumnData::Whole(own), ColumnData::Whole(other)) => {
+                if other.beats(own) {
+                    *own = other;
+                }
+            }
+            (ColumnData::Parts { deletion, parts }, ColumnData::Parts { deletion: other_deletion, parts: others }) => {
+                if other_deletion > *deletion {
+                    *deletion = other_deletion;
+                    parts.retain(|_, part| part.cell.survives(other_deletion));
+                }
+                for (path, other) in others {
+                    if other.cell.survives(*deletion) && parts.get(&path).is_none_or(|own| other.cell.beats(&own.cell))
+                    {
+                        parts.insert(path, other);
+                    }
+                }
+            }
+            _ => unreachable!("a column never changes between one cell and many"),
+        }
+    }
+
+    /// Drops what a deletion hides, and tells whether anything is left.
+    fn purge(&mut self, by: Deletion) -> bool {
+        match self {
+            ColumnData::Whole(cell) => cell.survives(Some(by)),
+            ColumnData::Parts { deletion, parts } => {
+                *deletion = deletion.filter(|own| *own > by);
+                parts.retain(|_, part| part.cell.survives(Some(by)));
+                deletion.is_some() || !parts.is_empty()
+            }
+        }
+    }
+}
+
+/// A row, or a partition's static columns. It holds nothing that its own deletions hide.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Row {
+    pub clustering: Box<[Value]>,
+    /// Written by INSERT, it keeps the row alive when all its columns are null.
+    marker: Option<Cell>,
+    deletion: Option<Deletion>,
+    /// In the order of their ids.
+    columns: Vec<(ColumnId, ColumnData)>,
+}
+
+impl Row {
+    pub(crate) fn new(clustering: &[Value]) -> Row {
+        Row { clustering: clustering.into(), ..Row::default() }
+    }
+
+    pub(crate) fn mark(&mut self, marker: Cell) {
+        if marker.survives(self.deletion) && self.marker.as_ref().is_none_or(|own| marker.beats(own)) {
+            self.marker = Some(marker);
+        }
+    }
+
+    pub(crate) fn delete(&mut self, deletion: Deletion) {
+        if Some(deletion) > self.deletion {
+            self.purge(deletion);
+            self.deletion = Some(deletion);
+        }
+    }
+
+    pub(crate) fn put(&mut self, column: ColumnId, cell: Cell) {
+        self.merge_column(column, ColumnData::Whole(cell));
+    }
+
+    pub(crate) fn put_parts(&mut self, column: ColumnId, parts: impl IntoIterator<Item = (SortKey, Value, Cell)>) {
+        let parts: BTreeMap<_, _> = parts.into_iter().map(|(path, key, cell)| (path, Part { key, cell })).collect();
+        if !parts.is_empty() {
+            self.merge_column(column, ColumnData::Parts { deletion: None, parts });
+        }
+    }
+
+    pub(crate) fn delete_parts(&mut self, column: ColumnId, deletion: Deletion) {
+        self.merge_column(column, ColumnData::Parts { deletion: Some(deletion), parts: BTreeMap::new() });
+    }
+
+    pub(crate) fn merge(&mut self, other: Row) {
+        other.deletion.into_iter().for_each(|deletion| self.delete(deletion));
+        other.marker.into_iter().for_each(|marker| self.mark(marker));
+        other.columns.into_iter().for_each(|(column, data)| self.merge_column(column, data));
+    }
+
+    fn merge_column(&mut self, column: ColumnId, mut data: ColumnData) {
+        if self.deletion.is_none_or(|deletion| data.purge(deletion)) {
+            match self.columns.binary_search_by_key(&column, |(id, _)| *id) {
+                Ok(index) => self.columns[index].1.merge(data),
+                Err(index) => {
+                    self.columns.reserve_exact(1);
+                    self.columns.insert(index, (column, data));
+                }
+            }
+        }
+    }
+
+    /// Drops what a wider deletion hides, and tells whether anything is left.
+    pub(super) fn purge(&mut self, by: Deletion) -> bool {
+        self.marker.take_if(|marker| !marker.survives(Some(by)));
+        self.deletion.take_if(|own| *own <= by);
+        self.columns.retain_mut(|(_, data)| data.purge(by));
+        !self.is_empty()
+    }
+
+    pub(crate) fn retain_columns(&mut self, keep: impl Fn(ColumnId) -> bool) {
+        self.columns.retain(|(id, _)| keep(*id));
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.marker.is_none() && self.deletion.is_none() && self.columns.is_empty()
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.columns.iter().flat_map(|(_, data)| match data {
+            ColumnData::Whole(cell) => itertools::Either::Left(std::iter::once(cell)),
+            ColumnData::Parts { parts, .. } => itertools::Either::Right(parts.values().map(|part| &part.cell)),
+        })
+    }
+
+    pub(crate) fn is_live(&self, now: i64) -> bool {
+        self.marker.iter().chain(self.cells()).any(|cell| cell.live_value(now).is_some())
+    }
+
+    fn data(&self, column: ColumnId) -> Option<&ColumnData> {
+        self.columns.binary_search_by_key(&column, |(id, _)| *id).ok().map(|index| &self.columns[index].1)
+    }
+
+    /// The cell of a column that has only one, live or not.
+    pub(crate) fn cell(&self, column: ColumnId) -> Option<&Cell> {
+        if let ColumnData::Whole(cell) = self.data(column)? { Some(cell) } else { None }
+    }
+
+    /// The live parts of a column in order, each with its path and value.
+    pub(crate) fn parts(&self, column: ColumnId, now: i64) -> impl Iterator<Item = (&SortKey, &Part, &Value)> {
+        let parts = if let Some(ColumnData::Parts { parts, .. }) = self.data(column) { Some(parts) } else { None };
+        parts.into_iter().flatten().filter_map(move |(path, part)| Some((path, part, part.cell.live_value(now)?)))
+    }
+
+    /// The live cells of a user type's fields, by position.
+    pub(crate) fn fields(&self, column: ColumnId, count: usize, now: i64) -> Vec<Option<&Cell>> {
+        let mut fields = vec![None; count];
+        for (_, part, _) in self.parts(column, now) {
+            if let Some(field) = fields.get_mut(value::integer(&part.key) as usize) {
+                *field = Some(&part.cell);
+            }
+        }
+        fields
+    }
+
+    pub(crate) fn value(&self, column: &Column, now: i64) -> Option<Value> {
+        if !column.ty.multi_cell {
+            return self.cell(column.id)?.live_value(now).cloned();
+        }
+        let mut parts = self.parts(column.id, now).map(|(_, part, value)| (&part.key, value)).peekable();
+        parts.peek()?;
+        Some(match &column.ty.cql {
+            CqlType::Set(_) => value::list(parts.map(|(element, _)| element)),
+            CqlType::Map(..) => value::ordered_map(parts),
+            CqlType::User(user) => {
+                value::record(self.fields(column.id, user.fields.len(), now).iter().map(|cell| (*cell)?.value.as_ref()))
+            }
+            _ => value::list(parts.map(|(_, element)| element)),
+        })
+    }
+
+    /// The size that Cassandra reckons with for its limits on batches.
+    pub(super) fn weight(&self) -> usize {
+        let keys = self.columns.iter().map(|(_, data)| match data {
+            ColumnData::Whole(_) => 0,
+            ColumnData::Parts { parts, .. } => 12 + parts.values().map(|part| part.key.len()).sum::<usize>(),
+        });
+        let marker = if self.marker.as_ref().is_some_and(|marker| marker.ttl > 0) { 20 } else { 8 };
+        let cells = self.cells().map(|cell| 20 + cell.value.as_ref().map_or(0, |value| value.len()));
+        marker + 12 + keys.chain(cells).chain(self.clustering.iter().map(|value| value.len())).sum::<usize>()
+    }
+}
+
+/// A row as a statement sees it: with its partition's key and static columns.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub key: PartitionKey,
+    pub statics: Option<Arc<Row>>,
+    /// Absent where a partition has only static columns.
+    pub row: Option<(SortKey, Arc<Row>)>,
+}
+
+impl Entry {
+    /// The row that holds a column's cells.
+    pub(crate) fn holder(&self, column: &Column) -> Option<&Row> {
+        if column.is_static() { self.statics.as_deref() } else { self.row.as_ref().map(|(_, row)| &**row) }
+    }
+
+    pub(crate) fn value(&self, column: &Column, now: i64) -> Option<Value> {
+        match column.kind {
+            ColumnKind::PartitionKey => self.key.component(column.position),
+            ColumnKind::Clustering => self.holder(column)?.clustering.get(column.position).cloned(),
+            ColumnKind::Static | ColumnKind::Regular => self.holder(column)?.value(column, now),
+        }
+    }
+}
