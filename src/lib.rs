@@ -1,29 +1,54 @@
 //! The `cassandra` PHP extension.
 
-#![allow(dead_code, unused_imports, unused_macros)]
-
 mod codec;
 mod container;
-mod exception;
 mod serialized;
 mod types;
 mod value;
+mod cluster;
+mod exception;
+mod failure;
+mod log;
+mod reactor;
+mod root;
+mod rows;
+mod session;
+mod setting;
 mod zend;
 
 static MODULE: zend::Module = zend::Module {
     name: "cassandra",
-    version: env!("CARGO_PKG_VERSION"),
-    settings: &[],
-    start: register_classes,
+    version: root::VERSION,
+    settings: log::SETTINGS,
+    start,
     start_request: || {},
-    end_request: || {},
-    end: || {},
-    info: || vec![("Cassandra support", "enabled".to_owned())],
+    end_request: session::report_last_requests,
+    after_request: reactor::after_request,
+    end: reactor::shut_down,
+    info,
 };
 
-fn register_classes() {
-    exception::register(|_, class| class);
+fn start() {
+    log::start();
+    reactor::watch_for_forks();
+    exception::register(failure::add_getters);
     types::register();
     value::register();
     container::register();
+    root::register();
+    cluster::register();
+    session::register();
+    rows::register();
+}
+
+fn info() -> Vec<(&'static str, String)> {
+    let kept = reactor::census();
+    vec![
+        ("Cassandra support", "enabled".to_owned()),
+        ("Version", root::VERSION.to_owned()),
+        ("C/C++ driver version", format!("{} (compatible; none is used)", root::CPP_DRIVER_VERSION)),
+        ("Persistent Clusters", kept.clusters.to_string()),
+        ("Persistent Sessions", kept.keyspaces.to_string()),
+        ("Persistent Prepared Statements", kept.statements.to_string()),
+    ]
 }

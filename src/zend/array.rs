@@ -144,7 +144,7 @@ unsafe fn found<'a>(value: *mut sys::zval) -> Option<Cow<'a, Zval>> {
 }
 
 #[inline]
-fn as_index(name: &[u8]) -> Option<i64> {
+pub(super) fn as_index(name: &[u8]) -> Option<i64> {
     if !matches!(name, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) {
         return None;
     }

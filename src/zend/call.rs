@@ -22,6 +22,18 @@ impl Object {
     }
 }
 
+impl Zval {
+    pub(crate) fn is_callable(&self) -> bool {
+        // SAFETY: it only reads a valid zval.
+        unsafe { sys::zend_is_callable(self.as_ptr(), 0, ptr::null_mut()) }
+    }
+
+    /// `$callable(...$arguments)`.
+    pub(crate) fn invoke(&self, arguments: &[Zval]) -> Result<Zval> {
+        call(None, self, arguments)
+    }
+}
+
 fn call(object: Option<&Zval>, callable: &Zval, arguments: &[Zval]) -> Result<Zval> {
     let mut result = Zval::NULL;
     let (object, count) = (object.map_or(ptr::null_mut(), Zval::as_ptr), arguments.len() as u32);

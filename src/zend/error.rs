@@ -56,13 +56,22 @@ impl Error {
 
     #[cold]
     pub(super) fn throw(self) {
-        let Some(exception) = self.0.filter(|_| !sys::exception_is_pending()) else { return };
+        if let Some(thrown) = self.into_object() {
+            // SAFETY: it is an exception object, which throwing takes over.
+            unsafe { sys::zend_throw_exception_object(ManuallyDrop::new(thrown).as_mut_ptr()) };
+        }
+    }
+
+    /// The exception, unless PHP is throwing one already.
+    #[cold]
+    pub(crate) fn into_object(self) -> Option<Zval> {
+        let exception = self.0.filter(|_| !sys::exception_is_pending())?;
         let class = sys::class_named(exception.class);
-        let mut thrown = ManuallyDrop::new(Zval::NULL);
-        // SAFETY: the object is made before it is used, properties are copied in, and throwing takes it over.
+        let mut thrown = Zval::NULL;
+        // SAFETY: the object is made before it is used, and properties are copied in.
         unsafe {
             if sys::object_init_ex(thrown.as_mut_ptr(), class) != sys::SUCCESS {
-                return;
+                return None;
             }
             let object = (*thrown.as_ptr()).value.obj;
             let set = |scope, name: &str, value: Zval| {
@@ -72,8 +81,8 @@ impl Error {
             for (owner, name, value) in exception.properties {
                 set(sys::class_named(owner), name, value);
             }
-            sys::zend_throw_exception_object(thrown.as_mut_ptr());
         }
+        Some(thrown)
     }
 
     #[cold]

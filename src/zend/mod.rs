@@ -34,9 +34,11 @@ mod method;
 mod module;
 mod object;
 mod owned;
+mod process;
 mod properties;
 mod string;
 mod sys;
+mod template;
 mod zval;
 
 pub(crate) use self::{
@@ -51,6 +53,8 @@ pub(crate) use self::{
     module::{IniSetting, Module, request_local},
     object::{Class, Layout, Obj, Object, class},
     owned::Owned,
+    process::{handle_interrupts, on_fork},
     string::Str,
+    template::Template,
     zval::{Kind, Zval},
 };

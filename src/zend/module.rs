@@ -22,6 +22,8 @@ pub(crate) struct Module {
     pub(crate) start_request: fn(),
     /// Runs after a fatal error too. PHP's objects are still alive.
     pub(crate) end_request: fn(),
+    /// Runs when the last of the request's code has run and its objects are gone. It may not touch PHP.
+    pub(crate) after_request: fn(),
     pub(crate) end: fn(),
     /// The rows of `phpinfo()`.
     pub(crate) info: fn() -> Vec<(&'static str, String)>,
@@ -68,6 +70,7 @@ extern "C" fn get_module() -> *mut sys::zend_module_entry {
     entry.module_shutdown_func = Some(end);
     entry.request_startup_func = Some(start_request);
     entry.request_shutdown_func = Some(end_request);
+    entry.post_deactivate_func = Some(after_request);
     entry.info_func = Some(info);
     // SAFETY: it returns a constant.
     entry.build_id = unsafe { sys::ext_php_rs_php_build_id() };
@@ -103,6 +106,10 @@ extern "C" fn end_request(_kind: c_int, _module_number: c_int) -> c_int {
     let ended = status(MODULE.end_request);
     error::contain(|| drop(REQUEST_LOCALS.with(|locals| locals.take())));
     ended
+}
+
+extern "C" fn after_request() -> c_int {
+    status(MODULE.after_request)
 }
 
 unsafe extern "C" fn info(module: *mut sys::zend_module_entry) {

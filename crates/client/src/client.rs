@@ -8,7 +8,7 @@ use cassandra_protocol::Token;
 use cassandra_protocol::request::ValueList;
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
-use crate::engine::ClusterId;
+use crate::engine::{Closed, ClusterId};
 use crate::metrics::Metrics;
 use crate::policy::{Timestamp, conditional_delay, next_timestamp};
 use crate::schema::Snapshots;
@@ -19,6 +19,7 @@ use crate::{
 /// A handle on a cluster's connections. It must not be used once its reactor [`Reactor::is_inherited`].
 pub struct Client {
     reactor: Reactor,
+    config: Arc<Config>,
     cluster: ClusterId,
 }
 
@@ -42,12 +43,17 @@ pub enum Urgency {
 impl Client {
     /// Connects only when the first request needs it.
     pub fn new(reactor: &Reactor, config: &Arc<Config>, lifetime: Lifetime) -> Self {
-        Self { cluster: reactor.engine().acquire(config, lifetime), reactor: reactor.clone() }
+        Self { cluster: reactor.engine().acquire(config, lifetime), reactor: reactor.clone(), config: config.clone() }
     }
 
     #[inline]
     pub fn reactor(&self) -> &Reactor {
         &self.reactor
+    }
+
+    #[inline]
+    pub fn config(&self) -> &Arc<Config> {
+        &self.config
     }
 
     /// Whether a statement's marker types still hold on this cluster.
@@ -109,11 +115,11 @@ impl Client {
         Ok(Pending { outcome, is_write: !matches!(kind, Kind::Select | Kind::Use) })
     }
 
-    /// Refuses further requests, and closes the connections once those under way have ended.
-    pub fn close(&self) -> Pending {
+    /// Has the clients refuse further requests, and closes their connections once those under way have ended.
+    pub fn close_all<'a>(reactor: &Reactor, clients: impl Iterator<Item = &'a Self>) -> Pending {
         let (done, outcome) = oneshot::channel();
-        self.reactor.engine().close(self.cluster, Some(done));
-        self.reactor.hand_over();
+        let closed = Arc::new(Closed(Some(done)));
+        clients.for_each(|client| reactor.engine().close(client.cluster, Some(closed.clone())));
         Pending { outcome, is_write: false }
     }
 
@@ -169,6 +175,11 @@ pub struct Pending {
 }
 
 impl Pending {
+    /// Whether the request may change data.
+    pub fn is_write(&self) -> bool {
+        self.is_write
+    }
+
     #[inline]
     pub fn is_ready(&self) -> bool {
         !self.outcome.is_empty() || self.outcome.is_terminated()

@@ -121,8 +121,6 @@ pub enum ConnectionError {
     Denied,
     #[error("the cluster reports it as down")]
     ReportedDown,
-    #[error("the node has left the cluster or changed its address")]
-    NodeGone,
 }
 
 impl From<io::Error> for ConnectionError {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use cassandra_protocol::request::{self, BatchKind, ValueList, Values};
-use cassandra_protocol::response::{self, Columns, Rows};
+use cassandra_protocol::response::{self, Rows};
 use cassandra_protocol::{Consistency, Token};
 
 use crate::policy::{RetryPolicy, Speculation, Timestamp};
@@ -49,8 +49,8 @@ pub enum Statement {
     },
 }
 
-/// Encodes arguments for the given markers. It runs on whichever thread drives the reactor.
-pub type Binder = Arc<dyn Fn(&Columns) -> Result<ValueList, BindError> + Send + Sync>;
+/// Encodes arguments for the markers of the given statement. It runs on whichever thread drives the reactor.
+pub type Binder = Arc<dyn Fn(&Prepared) -> Result<ValueList, BindError> + Send + Sync>;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -206,7 +206,7 @@ impl Statement {
             Self::Bound { prepared, .. } if prepared.has_types_of(fresh) => *prepared = fresh.clone(),
             Self::Bound { .. } => return Err(Error::TypesChanged),
             Self::Unbound { binder, .. } => {
-                let values = binder(fresh.markers()).map_err(Error::Binding)?;
+                let values = binder(fresh).map_err(Error::Binding)?;
                 *self = Self::Bound { prepared: fresh.clone(), values };
             }
         }

@@ -5,7 +5,7 @@
 //! statement is current only while the epochs that it was prepared in last.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
@@ -31,7 +31,11 @@ pub struct Prepared {
     epochs: SmallVec<[Epoch; 1]>,
     /// The cache holds a better description.
     superseded: AtomicBool,
+    /// The positions of the markers, by their names in lower case.
+    by_name: OnceLock<HashMap<Box<[u8]>, Positions>>,
 }
+
+type Positions = SmallVec<[u16; 4]>;
 
 /// True once it is over.
 type Epoch = Arc<AtomicBool>;
@@ -48,6 +52,25 @@ impl Prepared {
 
     pub fn markers(&self) -> &Columns {
         &self.described.markers
+    }
+
+    /// The positions of the markers that an argument's name stands for. Case is ignored, unless the name is in double
+    /// quotes or a marker has exactly that spelling.
+    pub fn markers_named(&self, name: &[u8]) -> impl Iterator<Item = usize> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Positions>::default();
+            for (marker, position) in self.markers().iter().zip(0..=u16::MAX) {
+                by_name.entry(marker.name.as_bytes().to_ascii_lowercase().into()).or_default().push(position);
+            }
+            by_name
+        });
+        let quoted = name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\""));
+        let name = quoted.unwrap_or(name);
+        let alike = by_name.get(name).or_else(|| by_name.get(&*name.to_ascii_lowercase()));
+        let alike = alike.into_iter().flatten().map(|position| usize::from(*position));
+        let is_exact = move |position: &usize| self.markers()[*position].name.as_bytes() == name;
+        let needs_exact = quoted.is_some() || alike.clone().any(|position| is_exact(&position));
+        alike.filter(move |position| !needs_exact || is_exact(position))
     }
 
     /// The result's columns when the statement was prepared. A conditional write has none.
@@ -135,7 +158,7 @@ impl StatementCache {
         let epochs = touched.iter().map(|column| self.epochs.entry(column.keyspace.clone()).or_default().clone());
         let epochs = epochs.collect();
         drop(touched);
-        self.store(Prepared { cql, keyspace, cluster: self.cluster, described, epochs, superseded })
+        self.store(Prepared { cql, keyspace, cluster: self.cluster, described, epochs, superseded, by_name: OnceLock::new() })
     }
 
     /// Takes note of the new result columns that a v5 server has reported for a statement.
@@ -150,6 +173,7 @@ impl StatementCache {
                 described: response::Prepared { result_metadata_id: metadata_id, result, ..old.described.clone() },
                 epochs: old.epochs.clone(),
                 superseded: false.into(),
+                by_name: OnceLock::new(),
             });
         }
     }

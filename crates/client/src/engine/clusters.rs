@@ -34,8 +34,8 @@ pub(crate) struct Cluster {
     /// How many [`crate::Client`]s refer to it, and when one last did.
     clients: usize,
     used_at: Instant,
-    /// Once there, it takes no more requests, and these are told when the last has ended.
-    pub(super) closing: Option<Vec<oneshot::Sender<Outcome>>>,
+    /// Once there, it takes no more requests, and these are dropped when the last has ended.
+    pub(super) closing: Option<Vec<Arc<Closed>>>,
     control: Option<(AbortHandle, Arc<Notify>)>,
     pub(super) has_control_connection: bool,
     pub(crate) topology: Topology,
@@ -162,10 +162,9 @@ impl Engine {
     }
 
     /// Closes a cluster once its requests have ended.
-    pub(crate) fn close(&mut self, id: ClusterId, done: Option<oneshot::Sender<Outcome>>) {
-        match self.clusters.get_mut(id) {
-            Some(cluster) => cluster.closing.get_or_insert_default().extend(done),
-            None => done.into_iter().for_each(report_closed),
+    pub(crate) fn close(&mut self, id: ClusterId, done: Option<Arc<Closed>>) {
+        if let Some(cluster) = self.clusters.get_mut(id) {
+            cluster.closing.get_or_insert_default().extend(done);
         }
         self.remove_if_closed(id);
     }
@@ -176,7 +175,6 @@ impl Engine {
         {
             cluster.control.iter().for_each(|(task, _)| task.abort());
             self.connections.retain(|_, connection| connection.cluster != id);
-            cluster.closing.into_iter().flatten().for_each(report_closed);
         }
     }
 
@@ -314,6 +312,13 @@ impl Engine {
     }
 }
 
-fn report_closed(done: oneshot::Sender<Outcome>) {
-    drop(done.send(Ok(Returned::Nothing.into())));
+/// Tells a caller, by being dropped, that the clusters which held it are closed.
+pub(crate) struct Closed(pub(crate) Option<oneshot::Sender<Outcome>>);
+
+impl Drop for Closed {
+    fn drop(&mut self) {
+        if let Some(done) = self.0.take() {
+            let _ = done.send(Ok(Returned::Nothing.into()));
+        }
+    }
 }

@@ -18,7 +18,7 @@ use std::sync::{Arc, Weak};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-pub(crate) use clusters::Cluster;
+pub(crate) use clusters::{Closed, Cluster};
 use connections::Connection;
 use parking_lot::Mutex;
 use requests::Request;

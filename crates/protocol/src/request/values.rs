@@ -98,6 +98,13 @@ impl ValueList {
         self.encoded.put_sized(write)
     }
 
+    /// Adds the value that `write` appends whole, with its length.
+    #[inline]
+    pub fn push_encoded<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+        self.count += 1;
+        write(&mut self.encoded)
+    }
+
     #[inline]
     pub fn values(&self) -> Values<'_> {
         Values { count: self.count, named: self.named, encoded: &self.encoded }

@@ -1,0 +1,95 @@
+//! This thread's reactor, and waiting on it without making PHP deaf.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use cassandra_client::{Census, Reactor};
+
+use crate::exception::Exception;
+use crate::zend::{self, Result};
+
+/// The runtime swallows `EINTR`, so a wait stops this often to see whether a signal has come.
+const INTERRUPT_CHECK: Duration = Duration::from_millis(50);
+
+thread_local! {
+    static REACTOR: Slot = const { Slot(RefCell::new(None)) };
+}
+
+struct Slot(RefCell<Option<Reactor>>);
+
+impl Slot {
+    fn close(&self) {
+        self.0.take().filter(|reactor| !reactor.is_inherited()).inspect(Reactor::shut_down);
+    }
+}
+
+/// Threads come and go in a thread-safe PHP.
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+pub(crate) fn watch_for_forks() {
+    extern "C" fn in_child() {
+        cassandra_client::note_fork();
+    }
+    zend::on_fork(in_child);
+}
+
+fn existing() -> Option<Reactor> {
+    REACTOR.try_with(|slot| slot.0.borrow().clone()).ok().flatten().filter(|reactor| !reactor.is_inherited())
+}
+
+/// Starts the reactor on first use, which under php-fpm is in the worker, and again in a forked child.
+pub(crate) fn current() -> Result<Reactor> {
+    if let Some(reactor) = existing() {
+        return Ok(reactor);
+    }
+    let reactor = Reactor::new().map_err(|error| Exception::Runtime.error(format!("Cannot start the driver: {error}")))?;
+    REACTOR.with(|slot| slot.0.replace(Some(reactor.clone())));
+    Ok(reactor)
+}
+
+/// Does the I/O until `is_done` or until `limit`, and says which. `is_done` must not touch PHP.
+///
+/// Signal handlers run meanwhile. If one of them forks, the child stops waiting.
+#[inline]
+pub(crate) fn wait(reactor: &Reactor, limit: Option<Instant>, mut is_done: impl FnMut() -> bool) -> Result<bool> {
+    let mut now = Instant::now();
+    while !reactor.is_inherited() {
+        let next_check = now + INTERRUPT_CHECK;
+        if reactor.run_until(limit.map_or(next_check, |limit| limit.min(next_check)), &mut is_done) {
+            return Ok(true);
+        }
+        // Whatever happens next, the request carries on.
+        reactor.hand_over();
+        now = Instant::now();
+        if limit.is_some_and(|limit| limit <= now) {
+            break;
+        }
+        zend::handle_interrupts()?;
+    }
+    Ok(false)
+}
+
+/// Waits for the writes that are under way, each within its deadline: php-fpm may kill an idle worker without notice.
+pub(crate) fn finish_writes() {
+    let Some(reactor) = existing() else { return };
+    while reactor.has_writes() {
+        reactor.run_until(Instant::now() + INTERRUPT_CHECK, || !reactor.has_writes());
+    }
+}
+
+pub(crate) fn after_request() {
+    finish_writes();
+    existing().inspect(Reactor::release_clients);
+}
+
+pub(crate) fn shut_down() {
+    let _ = REACTOR.try_with(Slot::close);
+}
+
+pub(crate) fn census() -> Census {
+    existing().map(|reactor| reactor.census()).unwrap_or_default()
+}

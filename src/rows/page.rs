@@ -1,0 +1,64 @@
+use std::cell::OnceCell;
+use std::net::SocketAddr;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use cassandra_client::{Config, Execution, Reply, Returned};
+use cassandra_protocol::response::{Extras, Rows};
+
+use super::shape::Shape;
+use crate::zend::{PhpAllocator, PhpVec, Result, Zval};
+
+/// A reply to a statement, shared by its future and by every `Rows` that the future gives.
+pub(crate) struct Page {
+    /// None for a statement without a result.
+    rows: Option<Rows>,
+    next: Option<(Arc<Config>, Box<Execution>)>,
+    pub(super) extras: Option<Box<Extras>>,
+    pub(super) coordinator: Option<SocketAddr>,
+    shape: OnceCell<Rc<Shape>>,
+    /// As much of PHP's heap as the page takes of ours. It is never written, so it costs no real memory.
+    ballast: OnceCell<PhpVec<u8>>,
+}
+
+impl Page {
+    /// `config` is that of the client which gave the reply.
+    #[inline]
+    pub(crate) fn new(reply: Reply, config: Option<&Arc<Config>>) -> Rc<Self> {
+        let (rows, next) = match reply.returned {
+            Returned::Rows { rows, next } => (Some(rows), next.and_then(|next| Some((config?.clone(), next)))),
+            Returned::Nothing | Returned::Keyspace(_) | Returned::Prepared(_) => (None, None),
+        };
+        let Reply { extras, coordinator, .. } = reply;
+        Rc::new(Self { rows, next, extras, coordinator, shape: OnceCell::new(), ballast: OnceCell::new() })
+    }
+
+    #[inline]
+    pub(super) fn count_against_memory_limit(&self) {
+        if let Some(rows) = &self.rows {
+            self.ballast.get_or_init(|| PhpAllocator::vec(rows.size()));
+        }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.rows.as_ref().map_or(0, Rows::len)
+    }
+
+    /// Null past the end.
+    #[inline]
+    pub(super) fn row(&self, index: usize) -> Result<Zval> {
+        let Some((rows, cells)) = self.rows.as_ref().and_then(|rows| Some((rows, rows.row(index)?))) else {
+            return Ok(Zval::NULL);
+        };
+        self.shape.get_or_init(|| Shape::of(&rows.metadata.columns.clone().unwrap_or_default())).row(cells)
+    }
+
+    pub(super) fn paging_state(&self) -> Option<&[u8]> {
+        self.rows.as_ref()?.metadata.paging_state.as_deref()
+    }
+
+    pub(super) fn next(&self) -> Option<(&Arc<Config>, &Execution)> {
+        self.next.as_ref().map(|(config, execution)| (config, &**execution))
+    }
+}

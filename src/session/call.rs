@@ -1,0 +1,210 @@
+//! One call of `execute` or `prepare`, from its PHP arguments to a future.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cassandra_client::{Client, Cql, Execution, Keyspace, Kind, Prepared, Returned, Statement, Urgency, Work};
+use cassandra_protocol::request::ValueList;
+
+use super::Session;
+use super::binding::{self, BindFailure};
+use super::future::{Future, Yields};
+use super::options::Given;
+use super::statements::{self, BatchStatement, PreparedStatement, Single};
+use crate::cluster::{Route, profile_name};
+use crate::codec::Mode;
+use crate::exception::{Exception, code, invalid_argument};
+use crate::failure::INVALID_QUERY;
+use crate::zend::{Args, Array, Obj, Result, Zval};
+
+pub(super) struct Call<'a> {
+    session: &'a Obj<Session>,
+    client: Rc<Client>,
+    route: &'a Route,
+    given: &'a Given,
+    /// How long a blocking call waits.
+    pub(super) timeout: Option<Duration>,
+}
+
+/// Why a statement could not be made ready to send.
+enum Refusal {
+    /// To be thrown at once.
+    Php(crate::zend::Error),
+    /// To come from the future, as it would have if the markers' types had not been known yet.
+    Late(BindFailure),
+}
+
+impl From<crate::zend::Error> for Refusal {
+    fn from(error: crate::zend::Error) -> Self {
+        Self::Php(error)
+    }
+}
+
+impl From<BindFailure> for Refusal {
+    fn from(failure: BindFailure) -> Self {
+        if failure.code == INVALID_QUERY { Self::Late(failure) } else { Self::Php(failure.into()) }
+    }
+}
+
+impl Call<'_> {
+    /// Reads the options and the profile, which follow the statement among `args`.
+    #[inline]
+    pub(super) fn with<R>(session: &Obj<Session>, args: Args<'_>, run: impl FnOnce(&Call<'_>) -> Result<R>) -> Result<R> {
+        let given = Given::of(args.get(1))?;
+        let named = args.optional(2).map(profile_name).transpose()?;
+        let route = session.cluster.route(named.as_deref().or(given.profile.as_deref()))?;
+        let timeout = given.timeout.unwrap_or(session.cluster.behaviour.default_timeout);
+        run(&Call { session, client: session.client(&route.config)?, route, given: &given, timeout })
+    }
+
+    pub(super) fn execute(&self, statement: &Zval) -> Result<Zval> {
+        let mut future = self.start(statement, Urgency::Blocking)?;
+        future.wait(self.timeout)?;
+        // Nothing has run, and the arguments are still here to be encoded for the new types.
+        if future.has_outdated_types() {
+            future = self.start(statement, Urgency::Blocking)?;
+            future.wait(self.timeout)?;
+        }
+        future.value()
+    }
+
+    #[inline]
+    pub(super) fn execute_async(&self, statement: &Zval) -> Result<Future> {
+        self.start(statement, Urgency::Background)
+    }
+
+    /// A statement that is cached costs no round trip.
+    pub(super) fn prepare(&self, args: Args<'_>) -> Result<Future> {
+        let (text, keyspace) = (statements::cql_argument(args)?, self.session.keyspace());
+        let started = self.client.reactor().catch_up();
+        match self.client.cached(text.bytes(), &keyspace) {
+            Some(prepared) => Ok(Future::ready(self.session, Yields::PreparedStatement, Ok(Returned::Prepared(prepared).into()))),
+            None => self.submit(Work::Prepare(statements::cql(text)?), keyspace, started, Urgency::Blocking),
+        }
+    }
+
+    #[inline]
+    fn start(&self, statement: &Zval, urgency: Urgency) -> Result<Future> {
+        let started = self.client.reactor().catch_up();
+        let (work, keyspace) = match self.work(statement) {
+            Ok(ready) => ready,
+            Err(Refusal::Php(error)) => return Err(error),
+            Err(Refusal::Late(failure)) => return Ok(Future::ready(self.session, Yields::Rows, Err(failure.into()))),
+        };
+        let is_use = matches!(&work, Work::Statement(statement) if statement.cql().kind() == Kind::Use);
+        let future = self.submit(work, keyspace, started, urgency)?;
+        if is_use && urgency == Urgency::Background {
+            // The statements after it must find the session in its new keyspace.
+            future.wait(None)?;
+        }
+        Ok(future)
+    }
+
+    #[inline]
+    fn submit(&self, work: Work, keyspace: Keyspace, started: Instant, urgency: Urgency) -> Result<Future> {
+        let yields = if matches!(work, Work::Prepare(_)) { Yields::PreparedStatement } else { Yields::Rows };
+        let execution = Box::new(Execution { work, keyspace, options: self.given.over(&self.route.options, self.timeout) });
+        // Encoding can run PHP code, which can close the session or fork.
+        Session::submit(self.session, self.session.client(&self.route.config)?, execution, yields, started, urgency)
+    }
+
+    /// What to run, and in which keyspace.
+    #[inline]
+    fn work(&self, statement: &Zval) -> Result<(Work, Keyspace), Refusal> {
+        if let Some(single) = Single::of(statement) {
+            let keyspace = match single {
+                Single::Prepared(prepared) => prepared.0.borrow().keyspace().clone(),
+                Single::Text(_) | Single::Simple(_) => self.session.keyspace(),
+            };
+            return Ok((Work::Statement(self.statement(single, self.given.arguments.as_deref(), &keyspace)?), keyspace));
+        }
+        let expected = "a string or an instance of Cassandra\\SimpleStatement, Cassandra\\PreparedStatement or Cassandra\\BatchStatement";
+        let batch = statement.downcast::<BatchStatement>().ok_or_else(|| invalid_argument("statement", expected, statement))?;
+        let keyspace = self.session.keyspace();
+        let mut statements = Vec::new();
+        for (statement, arguments) in batch.entries() {
+            let single = Single::of(&statement).expect("add() takes only single statements");
+            let statement = self.statement(single, arguments.as_deref(), &keyspace)?;
+            if matches!(&statement, Statement::Text { values, .. } if values.values().is_named()) {
+                let message = "Without automatic preparation, a CQL string in a batch cannot have named arguments";
+                return Err(Exception::InvalidArgument.error(message).with_code(code::BAD_PARAMETERS).into());
+            }
+            statements.push(statement);
+        }
+        Ok((Work::Batch(batch.kind, statements), keyspace))
+    }
+
+    #[inline]
+    fn statement(&self, single: Single<'_>, arguments: Option<&Array>, keyspace: &Keyspace) -> Result<Statement, Refusal> {
+        match single {
+            Single::Prepared(statement) => self.prepared(statement, arguments),
+            Single::Text(text) => self.text(text.bytes(), || statements::cql(text), arguments, keyspace),
+            Single::Simple(cql) => self.text(cql.text().as_bytes(), || Ok(cql.clone()), arguments, keyspace),
+        }
+    }
+
+    fn text(
+        &self,
+        text: &[u8],
+        cql: impl FnOnce() -> Result<Cql>,
+        arguments: Option<&Array>,
+        keyspace: &Keyspace,
+    ) -> Result<Statement, Refusal> {
+        let Some(arguments) = arguments.filter(|arguments| !arguments.is_empty()) else {
+            return Ok(Statement::Text { cql: cql()?, values: ValueList::default() });
+        };
+        let is_named = binding::check_keys(arguments)?;
+        if !self.session.cluster.behaviour.auto_prepare {
+            return Ok(Statement::Text { cql: cql()?, values: binding::infer(arguments, is_named)? });
+        }
+        match self.cached(text, keyspace)? {
+            Some(prepared) => bound(prepared, Some(arguments), Mode::Query),
+            None => {
+                let binder = binding::defer(Some(arguments), Mode::Query)?;
+                Ok(Statement::Unbound { cql: cql()?, keyspace: keyspace.clone(), binder })
+            }
+        }
+    }
+
+    #[inline]
+    fn prepared(&self, statement: &PreparedStatement, arguments: Option<&Array>) -> Result<Statement, Refusal> {
+        let known = statement.0.borrow().clone();
+        if self.client.is_current(&known) {
+            return bound(known, arguments, Mode::Prepared);
+        }
+        self.outdated(statement, &known, arguments)
+    }
+
+    /// A statement whose types may have changed since it was prepared.
+    #[cold]
+    fn outdated(&self, statement: &PreparedStatement, old: &Prepared, arguments: Option<&Array>) -> Result<Statement, Refusal> {
+        let (cql, keyspace) = (old.cql().clone(), old.keyspace().clone());
+        let fresh = match self.cached(cql.text().as_bytes(), &keyspace)? {
+            Some(fresh) => fresh,
+            None => {
+                let binder = binding::defer(arguments, Mode::Prepared)?;
+                if binder(old).is_ok() {
+                    return Ok(Statement::Unbound { cql, keyspace, binder });
+                }
+                // A prepared statement's binding errors are thrown by the call itself, so this one must be certain.
+                let future = self.submit(Work::Prepare(cql), keyspace, Instant::now(), Urgency::Blocking)?;
+                let fresh = future.get(self.timeout)?;
+                fresh.downcast::<PreparedStatement>().expect("preparing gives a statement").0.borrow().clone()
+            }
+        };
+        statement.0.replace(fresh.clone());
+        bound(fresh, arguments, Mode::Prepared)
+    }
+
+    fn cached(&self, text: &[u8], keyspace: &Keyspace) -> Result<Option<Arc<Prepared>>> {
+        // The encoding of a batch's earlier entry may have forked.
+        Ok(self.session.client(&self.route.config)?.cached(text, keyspace))
+    }
+}
+
+#[inline]
+fn bound(prepared: Arc<Prepared>, arguments: Option<&Array>, mode: Mode) -> Result<Statement, Refusal> {
+    let values = binding::bind(&prepared, arguments, mode)??;
+    Ok(Statement::Bound { prepared, values })
+}

@@ -1,0 +1,148 @@
+//! `DefaultSession`: a cheap handle with a keyspace of its own, on connections that may be shared.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cassandra_client::{Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Urgency, Work};
+
+use super::call::Call;
+use super::future::{Future, Yields};
+use super::{metrics, observer};
+use crate::cluster::Cluster;
+use crate::exception::{Exception, code};
+use crate::zend::{self, ClassBuilder, Obj, Owned, Result};
+use crate::{reactor, setting};
+
+const INTERFACE: &str = "Cassandra\\Session";
+
+pub(crate) struct Session {
+    pub(crate) cluster: Owned<Obj<Cluster>>,
+    /// One for the cluster's own configuration, and one for each profile in use that balances differently.
+    clients: RefCell<Vec<Rc<Client>>>,
+    keyspace: RefCell<Keyspace>,
+    is_closed: Cell<bool>,
+}
+zend::class!(Session = "Cassandra\\DefaultSession");
+
+impl Session {
+    pub(crate) fn connect(cluster: &Obj<Cluster>, keyspace: Keyspace) -> Result<Future> {
+        let config = &cluster.main.config;
+        let session = Obj::new(Self {
+            cluster: cluster.share(),
+            clients: RefCell::default(),
+            keyspace: keyspace.clone().into(),
+            is_closed: false.into(),
+        });
+        // Each step has the connect timeout; this only bounds a long run of nodes that all take it.
+        let timeout = config.connect_timeout * 3 + Duration::from_secs(config.contact_points.len() as u64);
+        let options = Options { timeout, ..cluster.main.options.clone() };
+        let execution = Box::new(Execution { work: Work::Connect, keyspace, options });
+        Self::submit(&session, session.client(config)?, execution, Yields::Session, Instant::now(), Urgency::Blocking)
+    }
+
+    pub(super) fn keyspace(&self) -> Keyspace {
+        self.keyspace.borrow().clone()
+    }
+
+    pub(super) fn use_keyspace(&self, keyspace: Arc<str>) {
+        self.keyspace.replace(Some(keyspace));
+    }
+
+    /// In a forked child this is a new client, which connects when it is first used.
+    #[inline]
+    pub(crate) fn client(&self, config: &Arc<Config>) -> Result<Rc<Client>> {
+        if self.is_closed.get() {
+            return Err((&Failure::Closed).into());
+        }
+        let is_usable = |client: &&Rc<Client>| Arc::ptr_eq(client.config(), config) && !client.reactor().is_inherited();
+        if let Some(client) = self.clients.borrow().iter().find(is_usable) {
+            return Ok(client.clone());
+        }
+        let client = Rc::new(Client::new(&reactor::current()?, config, self.cluster.behaviour.lifetime));
+        let mut clients = self.clients.borrow_mut();
+        clients.retain(|client| !client.reactor().is_inherited());
+        clients.push(client.clone());
+        Ok(client)
+    }
+
+    #[inline]
+    pub(super) fn submit(
+        this: &Obj<Self>,
+        client: Rc<Client>,
+        mut execution: Box<Execution>,
+        yields: Yields,
+        started: Instant,
+        urgency: Urgency,
+    ) -> Result<Future> {
+        let reactor = client.reactor();
+        execution.options.observer = this.cluster.observer.as_ref().filter(|_| yields == Yields::Rows).map(observer::expect);
+        let pending = client.submit(execution, started, urgency, |has_room, deadline| {
+            reactor::wait(reactor, Some(deadline), has_room)?;
+            if reactor.is_inherited() { Err(zend::Error::from(&Failure::Forked)) } else { Ok(()) }
+        })?;
+        Ok(Future::new(this, yields, client, pending))
+    }
+
+    /// Asks for a result's next page, on the connections that gave the last.
+    pub(crate) fn resume(this: &Obj<Self>, config: &Arc<Config>, execution: Box<Execution>) -> Result<Future> {
+        let client = this.client(config)?;
+        let started = client.reactor().catch_up();
+        Self::submit(this, client, execution, Yields::Rows, started, Urgency::Background)
+    }
+
+    /// The connections of a persistent session belong to the process, so there is nothing to close.
+    fn close(this: &Obj<Self>) -> Result<Future> {
+        if this.cluster.behaviour.lifetime == Lifetime::Persistent {
+            return Ok(Future::nothing(this));
+        }
+        if this.is_closed.get() {
+            return Err(Exception::Runtime.error("The session is already closed").with_code(code::ALREADY_CLOSED));
+        }
+        let main = this.client(&this.cluster.main.config)?;
+        this.is_closed.set(true);
+        let clients = this.clients.take();
+        let pending = Client::close_all(main.reactor(), clients.iter().map(|client| &**client));
+        Ok(Future::new(this, Yields::Close, main, pending))
+    }
+}
+
+pub(super) fn register() {
+    ClassBuilder::interface(INTERFACE)
+        .abstract_methods(&[
+            "execute(statement, options = null)",
+            "executeAsync(statement, options = null)",
+            "prepare(cql, options = null)",
+            "prepareAsync(cql, options = null)",
+            "close(timeout = null)",
+            "closeAsync()",
+            "metrics()",
+        ])
+        .register();
+    ClassBuilder::<Session>::new()
+        .implements(INTERFACE)
+        .traced(|this, tracer| tracer.owned(&this.cluster))
+        .method("execute(statement, options = null, profile = null)", |this, args| {
+            Call::with(this, args, |call| call.execute(args.get(0)))
+        })
+        .method("executeAsync(statement, options = null, profile = null)", |this, args| {
+            Call::with(this, args, |call| call.execute_async(args.get(0)).map(Future::into_background))
+        })
+        .method("prepare(cql, options = null)", |this, args| {
+            Call::with(this, args, |call| call.prepare(args)?.get(call.timeout))
+        })
+        .method("prepareAsync(cql, options = null)", |this, args| {
+            Call::with(this, args, |call| call.prepare(args).map(Future::into_background))
+        })
+        .method("close(timeout = null)", |this, args| {
+            let timeout = setting::timeout(args.get(0))?;
+            Session::close(this)?.get(timeout)
+        })
+        .method("closeAsync()", |this, _| Session::close(this).map(Future::into_background))
+        .method("metrics()", |this, _| {
+            let client = this.client(&this.cluster.main.config)?;
+            Ok(metrics::to_php(&client.metrics().unwrap_or_default()))
+        })
+        .register();
+}

@@ -1,0 +1,177 @@
+//! The five future classes, which differ only in what they give.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cassandra_client::{Client, Error as Failure, Outcome, Pending, Prepared, Reply, Returned};
+
+use super::statements::PreparedStatement;
+use super::{Session, observer};
+use crate::rows::{Page, Rows};
+use crate::zend::{self, ClassBuilder, Obj, Owned, Result, Zval};
+use crate::{failure, reactor, setting};
+
+const INTERFACE: &str = "Cassandra\\Future";
+
+pub(crate) struct Future {
+    yields: Yields,
+    state: RefCell<State>,
+    session: Owned<Obj<Session>>,
+}
+zend::class!(Future = "Cassandra\\FutureRows");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Yields {
+    Rows,
+    PreparedStatement,
+    Session,
+    Close,
+    /// Null, at once.
+    Value,
+}
+
+impl Yields {
+    const ALL: [Self; 5] = [Self::Rows, Self::PreparedStatement, Self::Session, Self::Close, Self::Value];
+
+    fn class(self) -> &'static str {
+        match self {
+            Self::Rows => "Cassandra\\FutureRows",
+            Self::PreparedStatement => "Cassandra\\FuturePreparedStatement",
+            Self::Session => "Cassandra\\FutureSession",
+            Self::Close => "Cassandra\\FutureClose",
+            Self::Value => "Cassandra\\FutureValue",
+        }
+    }
+}
+
+enum State {
+    Waiting(Rc<Client>, Pending),
+    Page(Rc<Page>),
+    Prepared(Arc<Prepared>),
+    Done,
+    Failed(Box<Failure>),
+}
+
+impl Future {
+    #[inline]
+    pub(super) fn new(session: &Obj<Session>, yields: Yields, client: Rc<Client>, pending: Pending) -> Self {
+        Self { yields, state: State::Waiting(client, pending).into(), session: session.share() }
+    }
+
+    pub(super) fn ready(session: &Obj<Session>, yields: Yields, outcome: Outcome) -> Self {
+        let future = Self { yields, state: State::Done.into(), session: session.share() };
+        future.state.replace(future.settle(outcome, None));
+        future
+    }
+
+    /// A `FutureValue` of null.
+    pub(crate) fn nothing(session: &Obj<Session>) -> Self {
+        Self::ready(session, Yields::Value, Ok(Returned::Nothing.into()))
+    }
+
+    /// Hands the future to a program, which may never wait for it.
+    #[inline]
+    pub(crate) fn into_background(self) -> Owned<Obj<Self>> {
+        if let State::Waiting(client, _) = &*self.state.borrow() {
+            client.reactor().hand_over();
+        }
+        match self.yields {
+            Yields::Rows => Obj::new(self),
+            other => Obj::new_as(other.class(), self),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, timeout: Option<Duration>) -> Result<Zval> {
+        self.wait(timeout)?;
+        self.value()
+    }
+
+    /// Takes the outcome if it has come, and says whether it has. It does not touch PHP.
+    #[inline]
+    fn collect(&self) -> bool {
+        let mut state = self.state.borrow_mut();
+        let State::Waiting(client, pending) = &mut *state else { return true };
+        let Some(outcome) = pending.take().or_else(|| client.reactor().is_inherited().then_some(Err(Failure::Forked))) else {
+            return false;
+        };
+        *state = self.settle(outcome, Some(client));
+        true
+    }
+
+    #[inline]
+    fn settle(&self, outcome: Outcome, client: Option<&Rc<Client>>) -> State {
+        match (outcome, self.yields) {
+            (Err(failure), _) => State::Failed(failure.into()),
+            (Ok(Reply { returned: Returned::Prepared(prepared), .. }), _) => State::Prepared(prepared),
+            (Ok(reply), Yields::Rows) => {
+                if let Returned::Keyspace(keyspace) = &reply.returned {
+                    self.session.use_keyspace(keyspace.clone());
+                }
+                State::Page(Page::new(reply, client.map(|client| client.config())))
+            }
+            (Ok(_), _) => State::Done,
+        }
+    }
+
+    #[inline]
+    pub(super) fn wait(&self, timeout: Option<Duration>) -> Result<()> {
+        if !self.collect() {
+            self.block(timeout)?;
+        }
+        observer::report_if_observed(&self.session)
+    }
+
+    fn block(&self, timeout: Option<Duration>) -> Result<()> {
+        let (client, may_write) = match &*self.state.borrow() {
+            State::Waiting(client, pending) => (client.clone(), pending.is_write()),
+            _ => return Ok(()),
+        };
+        // A signal handler may have collected the outcome.
+        let is_done = || !matches!(&*self.state.borrow(), State::Waiting(_, pending) if !pending.is_ready());
+        reactor::wait(client.reactor(), timeout.map(|timeout| Instant::now() + timeout), is_done)?;
+        if self.collect() { Ok(()) } else { Err(failure::wait_ended(timeout.unwrap_or_default(), may_write)) }
+    }
+
+    pub(super) fn has_outdated_types(&self) -> bool {
+        matches!(&*self.state.borrow(), State::Failed(failure) if matches!(**failure, Failure::TypesChanged))
+    }
+
+    /// The page, once the future has been waited for.
+    pub(super) fn page(&self) -> Result<Option<Rc<Page>>> {
+        match &*self.state.borrow() {
+            State::Page(page) => Ok(Some(page.clone())),
+            State::Failed(failure) => Err((&**failure).into()),
+            _ => Ok(None),
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(&self) -> Result<Zval> {
+        if let Some(page) = self.page()? {
+            return Ok(Rows::of(page, &self.session).into());
+        }
+        Ok(match &*self.state.borrow() {
+            State::Prepared(prepared) => PreparedStatement(prepared.clone().into()).into(),
+            _ if self.yields == Yields::Session => self.session.clone().into(),
+            _ => Zval::NULL,
+        })
+    }
+}
+
+pub(super) fn register() {
+    ClassBuilder::interface(INTERFACE).abstract_methods(&["get(timeout = null)"]).register();
+    // The last to be registered is the class that `Obj::new` makes.
+    for yields in Yields::ALL.into_iter().rev() {
+        ClassBuilder::<Future>::named(yields.class())
+            .implements(INTERFACE)
+            .traced(|this, tracer| tracer.owned(&this.session))
+            .method("get(timeout = null)", |this, args| {
+                // The DataStax driver looks at the timeout only when it has to wait.
+                this.get(if this.collect() { None } else { setting::timeout(args.get(0))? })
+            })
+            .register();
+    }
+}
