@@ -1,19 +1,19 @@
 //! The `cassandra` PHP extension.
 
+mod cluster;
 mod codec;
 mod container;
-mod serialized;
-mod types;
-mod value;
-mod cluster;
 mod exception;
 mod failure;
 mod log;
 mod reactor;
 mod root;
 mod rows;
+mod serialized;
 mod session;
 mod setting;
+mod types;
+mod value;
 mod zend;
 
 static MODULE: zend::Module = zend::Module {

@@ -46,7 +46,8 @@ pub(crate) fn current() -> Result<Reactor> {
     if let Some(reactor) = existing() {
         return Ok(reactor);
     }
-    let reactor = Reactor::new().map_err(|error| Exception::Runtime.error(format!("Cannot start the driver: {error}")))?;
+    let reactor =
+        Reactor::new().map_err(|error| Exception::Runtime.error(format!("Cannot start the driver: {error}")))?;
     REACTOR.with(|slot| slot.0.replace(Some(reactor.clone())));
     Ok(reactor)
 }

@@ -33,7 +33,9 @@ pub(crate) fn consistency(value: &Zval) -> Result<Consistency> {
 
 pub(crate) fn serial_consistency(value: &Zval) -> Result<Consistency> {
     let expected = "either Cassandra::CONSISTENCY_SERIAL or Cassandra::CONSISTENCY_LOCAL_SERIAL";
-    level(value).filter(|level| level.is_serial()).ok_or_else(|| invalid_argument("serial_consistency", expected, value))
+    level(value)
+        .filter(|level| level.is_serial())
+        .ok_or_else(|| invalid_argument("serial_consistency", expected, value))
 }
 
 fn level(value: &Zval) -> Option<Consistency> {

@@ -22,7 +22,8 @@ where
 pub(super) fn seconds_or_off(args: Args<'_>, index: usize, name: &str) -> Result<Option<Duration>> {
     let seconds = args.optional(index).map_or(Ok(0.0), |_| args.double(index))?;
     let time = setting::duration(seconds);
-    let time = time.ok_or_else(|| invalid_argument(name, "a positive number of seconds, or 0 for none", args.get(index)))?;
+    let time =
+        time.ok_or_else(|| invalid_argument(name, "a positive number of seconds, or 0 for none", args.get(index)))?;
     Ok((seconds > 0.0).then(|| Duration::from_millis(time.as_micros().div_ceil(1000).max(1) as u64)))
 }
 

@@ -108,7 +108,8 @@ fn discovery_methods(class: ClassBuilder<Builder>) -> ClassBuilder<Builder> {
     class
         .method("withContactPoints(host, ...more)", |this, args| {
             let hosts = Some(arguments::hosts(args, "host")?).filter(|hosts| !hosts.is_empty());
-            let hosts = hosts.ok_or_else(|| invalid_argument("host", "a string ip address or hostname", args.get(0)))?;
+            let hosts =
+                hosts.ok_or_else(|| invalid_argument("host", "a string ip address or hostname", args.get(0)))?;
             set(this, hosts, |draft, hosts| draft.config.contact_points = hosts)
         })
         .method("withPort(port)", |this, args| {
@@ -143,7 +144,8 @@ fn translations(addresses: &Array) -> Result<Vec<(ContactPoint, ContactPoint)>> 
 fn connection_methods(class: ClassBuilder<Builder>) -> ClassBuilder<Builder> {
     class
         .method("withCredentials(#username, #password)", |this, args| {
-            let bytes = |index| args.optional(index).map(|_| Ok(args.string(index)?.bytes().to_vec())).transpose();
+            let bytes =
+                |index| args.optional(index).map(|_| args.string(index).map(|text| text.bytes().to_vec())).transpose();
             let credentials = match (bytes(0)?, bytes(1)?) {
                 (None, None) => None,
                 (username, password) => {
@@ -200,7 +202,9 @@ fn connection_methods(class: ClassBuilder<Builder>) -> ClassBuilder<Builder> {
                 (base, max) => reconnect(this, base, max),
             }
         })
-        .method("withTCPNodelay(enabled = true)", |this, args| switch(this, args, |draft| &mut draft.config.tcp_nodelay))
+        .method("withTCPNodelay(enabled = true)", |this, args| {
+            switch(this, args, |draft| &mut draft.config.tcp_nodelay)
+        })
         .method("withTCPKeepalive(delay)", |this, args| {
             set(this, seconds_or_off(args, 0, "delay")?, |draft, delay| draft.config.tcp_keepalive = delay)
         })

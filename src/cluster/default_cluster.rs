@@ -49,7 +49,8 @@ impl Cluster {
         let Some(name) = profile else { return Ok(&self.main) };
         let found = self.profiles.iter().find(|(known, _)| known.bytes() == name.bytes());
         found.map(|(_, route)| route).ok_or_else(|| {
-            let known: Vec<_> = self.profiles.iter().map(|(known, _)| format!("'{}'", excerpt(known.bytes()))).collect();
+            let known: Vec<_> =
+                self.profiles.iter().map(|(known, _)| format!("'{}'", excerpt(known.bytes()))).collect();
             let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
             let name = excerpt(name.bytes());
             Exception::InvalidArgument.error(format!("There is no execution profile '{name}'; the cluster has {known}"))

@@ -54,7 +54,10 @@ pub(super) fn properties(builder: &Builder) -> Result<Owned<Array>> {
         ("whitelist_dcs", joined(&balancing.datacenters.allowed)),
         ("hostnameResolution", config.hostname_resolution.into()),
         ("randomizedContactPoints", config.randomize_contact_points.into()),
-        ("connectionHeartbeatInterval", config.heartbeat_interval.map_or(0, |time| time.as_secs_f64().ceil() as i64).into()),
+        (
+            "connectionHeartbeatInterval",
+            config.heartbeat_interval.map_or(0, |time| time.as_secs_f64().ceil() as i64).into(),
+        ),
     ]))
 }
 

@@ -104,7 +104,10 @@ impl Dimensions for Rows {
 
 pub(crate) fn register() {
     ClassBuilder::<Rows>::new()
-        .constructor("", |_| Err(Exception::Logic.error("Rows come from Session::execute() and FutureRows::get() only")))
+        .constructor(
+            "",
+            |_| Err(Exception::Logic.error("Rows come from Session::execute() and FutureRows::get() only")),
+        )
         .countable(|this| this.page.len())
         .iterable()
         .array_access()

@@ -143,7 +143,9 @@ fn encode_all<'a, V: Clone, E>(
 
 #[cold]
 fn no_such_position(mode: Mode, position: i64, markers: usize) -> BindFailure {
-    let message = format!("Invalid amount of bind variables: there is an argument at index {position}, and the statement has {markers} markers");
+    let message = format!(
+        "Invalid amount of bind variables: there is an argument at index {position}, and the statement has {markers} markers"
+    );
     BindFailure::new(mode, code::INDEX_OUT_OF_BOUNDS, message)
 }
 
@@ -166,7 +168,10 @@ pub(super) fn check_keys(arguments: &Array) -> Result<bool, BindFailure> {
     let refusal = |code, message| Err(BindFailure { code, message });
     let count = arguments.len();
     if count > ValueList::MAX {
-        return refusal(code::INVALID_ITEM_COUNT, format!("A statement takes at most {} arguments, {count} given", ValueList::MAX));
+        return refusal(
+            code::INVALID_ITEM_COUNT,
+            format!("A statement takes at most {} arguments, {count} given", ValueList::MAX),
+        );
     }
     let mut names = 0;
     for (key, _) in arguments.iter() {
@@ -174,13 +179,17 @@ pub(super) fn check_keys(arguments: &Array) -> Result<bool, BindFailure> {
             Key::Name(_) => names += 1,
             Key::Index(index) if (0..count as i64).contains(&index) => {}
             Key::Index(index) => {
-                let message = format!("The keys of {count} positional arguments must be 0 to {}, {index} given", count - 1);
+                let message =
+                    format!("The keys of {count} positional arguments must be 0 to {}, {index} given", count - 1);
                 return refusal(code::INDEX_OUT_OF_BOUNDS, message);
             }
         }
     }
     if names != 0 && names != count {
-        return refusal(code::BAD_PARAMETERS, "The arguments of a CQL string must be all positional or all named".into());
+        return refusal(
+            code::BAD_PARAMETERS,
+            "The arguments of a CQL string must be all positional or all named".into(),
+        );
     }
     Ok(names > 0)
 }
@@ -192,9 +201,9 @@ pub(super) fn infer(arguments: &Array, is_named: bool) -> Result<ValueList> {
     let mut values = ValueList::default();
     for (target, value) in entries {
         let marker = match target {
-            Target::Name(name) => {
-                String::from_utf8_lossy(name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(name))
-            }
+            Target::Name(name) => String::from_utf8_lossy(
+                name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(name),
+            ),
             Target::Position(position) => position.to_string().into(),
         };
         if is_named {

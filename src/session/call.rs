@@ -50,7 +50,11 @@ impl From<BindFailure> for Refusal {
 impl Call<'_> {
     /// Reads the options and the profile, which follow the statement among `args`.
     #[inline]
-    pub(super) fn with<R>(session: &Obj<Session>, args: Args<'_>, run: impl FnOnce(&Call<'_>) -> Result<R>) -> Result<R> {
+    pub(super) fn with<R>(
+        session: &Obj<Session>,
+        args: Args<'_>,
+        run: impl FnOnce(&Call<'_>) -> Result<R>,
+    ) -> Result<R> {
         let given = Given::of(args.get(1))?;
         let named = args.optional(2).map(profile_name).transpose()?;
         let route = session.cluster.route(named.as_deref().or(given.profile.as_deref()))?;
@@ -79,7 +83,9 @@ impl Call<'_> {
         let (text, keyspace) = (statements::cql_argument(args)?, self.session.keyspace());
         let started = self.client.reactor().catch_up();
         match self.client.cached(text.bytes(), &keyspace) {
-            Some(prepared) => Ok(Future::ready(self.session, Yields::PreparedStatement, Ok(Returned::Prepared(prepared).into()))),
+            Some(prepared) => {
+                Ok(Future::ready(self.session, Yields::PreparedStatement, Ok(Returned::Prepared(prepared).into())))
+            }
             None => self.submit(Work::Prepare(statements::cql(text)?), keyspace, started, Urgency::Blocking),
         }
     }
@@ -104,7 +110,8 @@ impl Call<'_> {
     #[inline]
     fn submit(&self, work: Work, keyspace: Keyspace, started: Instant, urgency: Urgency) -> Result<Future> {
         let yields = if matches!(work, Work::Prepare(_)) { Yields::PreparedStatement } else { Yields::Rows };
-        let execution = Box::new(Execution { work, keyspace, options: self.given.over(&self.route.options, self.timeout) });
+        let execution =
+            Box::new(Execution { work, keyspace, options: self.given.over(&self.route.options, self.timeout) });
         // Encoding can run PHP code, which can close the session or fork.
         Session::submit(self.session, self.session.client(&self.route.config)?, execution, yields, started, urgency)
     }
@@ -117,10 +124,14 @@ impl Call<'_> {
                 Single::Prepared(prepared) => prepared.0.borrow().keyspace().clone(),
                 Single::Text(_) | Single::Simple(_) => self.session.keyspace(),
             };
-            return Ok((Work::Statement(self.statement(single, self.given.arguments.as_deref(), &keyspace)?), keyspace));
+            return Ok((
+                Work::Statement(self.statement(single, self.given.arguments.as_deref(), &keyspace)?),
+                keyspace,
+            ));
         }
         let expected = "a string or an instance of Cassandra\\SimpleStatement, Cassandra\\PreparedStatement or Cassandra\\BatchStatement";
-        let batch = statement.downcast::<BatchStatement>().ok_or_else(|| invalid_argument("statement", expected, statement))?;
+        let batch =
+            statement.downcast::<BatchStatement>().ok_or_else(|| invalid_argument("statement", expected, statement))?;
         let keyspace = self.session.keyspace();
         let mut statements = Vec::new();
         for (statement, arguments) in batch.entries() {
@@ -136,7 +147,12 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn statement(&self, single: Single<'_>, arguments: Option<&Array>, keyspace: &Keyspace) -> Result<Statement, Refusal> {
+    fn statement(
+        &self,
+        single: Single<'_>,
+        arguments: Option<&Array>,
+        keyspace: &Keyspace,
+    ) -> Result<Statement, Refusal> {
         match single {
             Single::Prepared(statement) => self.prepared(statement, arguments),
             Single::Text(text) => self.text(text.bytes(), || statements::cql(text), arguments, keyspace),
@@ -178,7 +194,12 @@ impl Call<'_> {
 
     /// A statement whose types may have changed since it was prepared.
     #[cold]
-    fn outdated(&self, statement: &PreparedStatement, old: &Prepared, arguments: Option<&Array>) -> Result<Statement, Refusal> {
+    fn outdated(
+        &self,
+        statement: &PreparedStatement,
+        old: &Prepared,
+        arguments: Option<&Array>,
+    ) -> Result<Statement, Refusal> {
         let (cql, keyspace) = (old.cql().clone(), old.keyspace().clone());
         let fresh = match self.cached(cql.text().as_bytes(), &keyspace)? {
             Some(fresh) => fresh,

@@ -77,7 +77,8 @@ impl Session {
         urgency: Urgency,
     ) -> Result<Future> {
         let reactor = client.reactor();
-        execution.options.observer = this.cluster.observer.as_ref().filter(|_| yields == Yields::Rows).map(observer::expect);
+        execution.options.observer =
+            this.cluster.observer.as_ref().filter(|_| yields == Yields::Rows).map(observer::expect);
         let pending = client.submit(execution, started, urgency, |has_room, deadline| {
             reactor::wait(reactor, Some(deadline), has_room)?;
             if reactor.is_inherited() { Err(zend::Error::from(&Failure::Forked)) } else { Ok(()) }

@@ -94,7 +94,8 @@ impl Future {
     fn collect(&self) -> bool {
         let mut state = self.state.borrow_mut();
         let State::Waiting(client, pending) = &mut *state else { return true };
-        let Some(outcome) = pending.take().or_else(|| client.reactor().is_inherited().then_some(Err(Failure::Forked))) else {
+        let Some(outcome) = pending.take().or_else(|| client.reactor().is_inherited().then_some(Err(Failure::Forked)))
+        else {
             return false;
         };
         *state = self.settle(outcome, Some(client));

@@ -44,7 +44,11 @@ impl Given {
             (Kind::Array(array), _) => Self::read(array).map(Cow::Owned),
             (Kind::Null, _) => Ok(Cow::Owned(Self::default())),
             (_, Some(options)) => Ok(Cow::Borrowed(&options.given)),
-            _ => Err(invalid_argument("options", "an instance of Cassandra\\ExecutionOptions or an array or null", options)),
+            _ => Err(invalid_argument(
+                "options",
+                "an instance of Cassandra\\ExecutionOptions or an array or null",
+                options,
+            )),
         }
     }
 
@@ -55,7 +59,8 @@ impl Given {
         for (key, value) in array.iter() {
             match key {
                 Key::Name(name) if name.bytes() == b"arguments" => {
-                    let arguments = value.as_array().ok_or_else(|| invalid_argument("arguments", "an array", &value))?;
+                    let arguments =
+                        value.as_array().ok_or_else(|| invalid_argument("arguments", "an array", &value))?;
                     given.arguments = Some(arguments.share());
                 }
                 Key::Name(name) => given.set(name.bytes(), &value)?,
@@ -93,8 +98,8 @@ impl Given {
                 let payload = value.as_array().and_then(custom_payload);
                 // A payload can hold a credential, so the message does not show it.
                 let expected = "an array of at most 65535 strings or nulls under short names";
-                self.extras.get_or_insert_default().custom_payload =
-                    payload.ok_or_else(|| invalid_argument("custom_payload", expected, &(&*value.type_name()).into()))?;
+                self.extras.get_or_insert_default().custom_payload = payload
+                    .ok_or_else(|| invalid_argument("custom_payload", expected, &(&*value.type_name()).into()))?;
             }
             _ => {}
         }

@@ -5,8 +5,8 @@
 //! statement is current only while the epochs that it was prepared in last.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use cassandra_protocol::Token;
@@ -158,7 +158,15 @@ impl StatementCache {
         let epochs = touched.iter().map(|column| self.epochs.entry(column.keyspace.clone()).or_default().clone());
         let epochs = epochs.collect();
         drop(touched);
-        self.store(Prepared { cql, keyspace, cluster: self.cluster, described, epochs, superseded, by_name: OnceLock::new() })
+        self.store(Prepared {
+            cql,
+            keyspace,
+            cluster: self.cluster,
+            described,
+            epochs,
+            superseded,
+            by_name: OnceLock::new(),
+        })
     }
 
     /// Takes note of the new result columns that a v5 server has reported for a statement.

@@ -1,0 +1,22 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra;
+
+/**
+ * A session that is closing.
+ *
+ * @implements Future<null>
+ */
+final class FutureClose implements Future
+{
+    /**
+     * Waits for the outcome. It can be called again, also after a timeout, which ends only the wait.
+     *
+     * @param int|float|null $timeout seconds to wait; null waits until the request's own deadline
+     * @return null
+     * @throws Exception
+     */
+    public function get($timeout = null) {}
+}

@@ -1,0 +1,22 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra;
+
+/**
+ * A page of a result. Each `get()` gives a new `Rows` of the same page.
+ *
+ * @implements Future<Rows>
+ */
+final class FutureRows implements Future
+{
+    /**
+     * Waits for the outcome. It can be called again, also after a timeout, which ends only the wait.
+     *
+     * @param int|float|null $timeout seconds to wait; null waits until the request's own deadline
+     * @return Rows
+     * @throws Exception
+     */
+    public function get($timeout = null) {}
+}

@@ -1,0 +1,122 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra;
+
+/**
+ * One page of a result. A row is an array keyed by column name. `foreach` covers this page only.
+ *
+ * @phpstan-type Row array<array-key, mixed>
+ * @implements \Iterator<int, Row>
+ * @implements \ArrayAccess<int, Row|null>
+ */
+final class Rows implements \Countable, \Iterator, \ArrayAccess
+{
+    /** @throws Exception\LogicException always: rows come from a session */
+    public function __construct() {}
+
+    /** The number of rows in this page. */
+    public function count(): int {}
+
+    /** @return Row|null */
+    public function current(): mixed {}
+
+    /** @return int|null */
+    public function key(): mixed {}
+
+    /** Whether the cursor is on a row. */
+    public function valid(): bool {}
+
+    /** Moves the cursor on. */
+    public function next(): void {}
+
+    /** Moves the cursor to the first row. */
+    public function rewind(): void {}
+
+    /** @param int<0, max> $offset */
+    public function offsetExists($offset): bool {}
+
+    /**
+     * @param int<0, max> $offset
+     * @return Row|null null past the end
+     */
+    public function offsetGet($offset): mixed {}
+
+    /**
+     * @param mixed $offset
+     * @param mixed $value
+     * @throws Exception\DomainException always
+     */
+    public function offsetSet($offset, $value): void {}
+
+    /**
+     * @param mixed $offset
+     * @throws Exception\DomainException always
+     */
+    public function offsetUnset($offset): void {}
+
+    /**
+     * The first row, wherever the cursor is.
+     *
+     * @return Row|null
+     */
+    public function first() {}
+
+    /**
+     * Whether the server said that no page follows. The last page can be empty, and so can others.
+     *
+     * @return bool
+     */
+    public function isLastPage() {}
+
+    /**
+     * The server's bytes for the `paging_state_token` option, which resume after this page in any process.
+     *
+     * @return string|null null on the last page
+     */
+    public function pagingStateToken() {}
+
+    /**
+     * Waits for the next page, which is fetched only once.
+     *
+     * @param int|float|null $timeout seconds to wait; null waits until the request's own deadline
+     * @return Rows|null null after the last page
+     */
+    public function nextPage($timeout = null) {}
+
+    /**
+     * Starts to fetch the next page.
+     *
+     * @return FutureRows|FutureValue
+     */
+    public function nextPageAsync() {}
+
+    /**
+     * The node that answered, as `address:port`.
+     *
+     * @return string|null
+     */
+    public function coordinator() {}
+
+    /**
+     * What the server warned of, such as a large batch or many tombstones.
+     *
+     * @return list<string>
+     */
+    public function warnings() {}
+
+    /**
+     * With the `tracing` option, the key of the trace in `system_traces`.
+     *
+     * @return Uuid|null
+     */
+    public function traceId() {}
+
+    /**
+     * What a custom query handler on the server sent along.
+     *
+     * @return array<string, string|null>
+     */
+    public function customPayload() {}
+}
