@@ -11,16 +11,16 @@ use super::{
 impl<B: Bytes> Input<B> {
     /// The type that the value itself suggests. An int is an `int` if it fits one; an array is a list or a map.
     pub(crate) fn infer(&self) -> Result<CqlType> {
-        common_type([self])
+        common_type(&mut [self].into_iter())
     }
 }
 
 /// The first value that is not null decides the kind of type; all of them decide its width.
-fn common_type<'a, B: Bytes + 'a>(values: impl IntoIterator<Item = &'a Input<B>>) -> Result<CqlType> {
-    let values: Vec<_> = values.into_iter().filter(|value| !matches!(value, Input::Null)).collect();
+fn common_type<'a, B: Bytes + 'a>(values: &mut dyn Iterator<Item = &'a Input<B>>) -> Result<CqlType> {
+    let values: Vec<_> = values.filter(|value| !matches!(value, Input::Null)).collect();
     let any = |test: fn(&Input<B>) -> bool| values.iter().any(|value| test(value));
     let nested = |first: usize, step: usize| {
-        common_type(values.iter().flat_map(|value| match value {
+        common_type(&mut values.iter().flat_map(|value| match value {
             Input::List(elements) if step == 1 => elements.iter().step_by(1),
             Input::Array(entries) if step == 2 => entries[first..].iter().step_by(2),
             _ => [].iter().step_by(1),
