@@ -51,5 +51,6 @@ use_extension() {
             done
     } >"$2.$$"
     mv "$2.$$" "$2"
-    export PHPRC=$2 PHP_INI_SCAN_DIR=''
+    # Not an empty value, which proc_open() would leave out of a child's environment.
+    export PHPRC=$2 PHP_INI_SCAN_DIR=/dev/null
 }

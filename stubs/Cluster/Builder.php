@@ -307,7 +307,11 @@ final class Builder
      * @param bool $useRemoteDatacenterForLocalConsistencies whether to fall back for LOCAL_ levels too
      * @return $this
      */
-    public function withDatacenterAwareRoundRobinLoadBalancingPolicy($localDatacenter, $hostPerRemoteDatacenter, $useRemoteDatacenterForLocalConsistencies) {}
+    public function withDatacenterAwareRoundRobinLoadBalancingPolicy(
+        $localDatacenter,
+        $hostPerRemoteDatacenter,
+        $useRemoteDatacenterForLocalConsistencies,
+    ) {}
 
     /**
      * Prefers one rack of the local datacenter. An empty name stands for that of the first contact point that answers.

@@ -24,10 +24,18 @@ final class ArgumentsTest extends IntegrationTestCase
 
     public static function keys(): iterable
     {
-        yield 'positions in any order' => ['(k, a, b) VALUES (?, ?, ?)', [2 => 'y', 0 => 1, 1 => 'x'], ['x', null, 'y']];
+        yield 'positions in any order' => [
+            '(k, a, b) VALUES (?, ?, ?)',
+            [2 => 'y', 0 => 1, 1 => 'x'],
+            ['x', null, 'y'],
+        ];
         yield 'a name for two markers' => ['(k, a, b) VALUES (:k, :v, :v)', ['v' => 'x', 'k' => 1], ['x', null, 'x']];
         yield 'column names, in any case' => ['(k, b) VALUES (?, ?)', ['K' => 1, 'B' => 'y'], [null, null, 'y']];
-        yield 'names that differ in case' => ['(k, a, "A") VALUES (1, ?, ?)', ['A' => 'X', 'a' => 'x'], ['x', 'X', null]];
+        yield 'names that differ in case' => [
+            '(k, a, "A") VALUES (1, ?, ?)',
+            ['A' => 'X', 'a' => 'x'],
+            ['x', 'X', null],
+        ];
         yield 'quoted names' => ['(k, a, "A") VALUES (1, ?, ?)', ['"a"' => 'x', '"A"' => 'X'], ['x', 'X', null]];
     }
 
@@ -62,7 +70,12 @@ final class ArgumentsTest extends IntegrationTestCase
         $update = $session->prepare("UPDATE {$this->table} SET a = ? WHERE k = 1");
         $session->execute($update, ['arguments' => ['x']]);
 
-        Expect::throws(InvalidArgumentException::class, 'unset', static fn() => $session->execute($update), 0x0100_0019);
+        Expect::throws(
+            InvalidArgumentException::class,
+            'unset',
+            static fn() => $session->execute($update),
+            0x0100_0019,
+        );
         self::assertSame(['x', null, null], $this->stored());
     }
 
@@ -97,8 +110,9 @@ final class ArgumentsTest extends IntegrationTestCase
 
     public function testAStringTakesSurplusNamesButNeitherTooFewArgumentsNorMixedKeys(): void
     {
-        $run = fn($arguments) => self::session()
-            ->execute("INSERT INTO {$this->table} (k, a) VALUES (?, ?)", ['arguments' => $arguments]);
+        $run = fn($arguments) => self::session()->execute("INSERT INTO {$this->table} (k, a) VALUES (?, ?)", [
+            'arguments' => $arguments,
+        ]);
 
         $unbound = 'Invalid amount of bind variables: there is no argument for "a"';
         Expect::throws(InvalidQueryException::class, $unbound, static fn() => $run([1]));
@@ -114,7 +128,9 @@ final class ArgumentsTest extends IntegrationTestCase
         $value = 'at the call';
         $arguments = [1, &$value];
 
-        $future = self::session()->executeAsync("INSERT INTO {$this->table} (k, a) VALUES (?, ?)", ['arguments' => $arguments]);
+        $future = self::session()->executeAsync("INSERT INTO {$this->table} (k, a) VALUES (?, ?)", [
+            'arguments' => $arguments,
+        ]);
         $value = 'later';
         $future->get();
 
@@ -160,7 +176,11 @@ final class ArgumentsTest extends IntegrationTestCase
     {
         $table = self::createTable('k int PRIMARY KEY, v bigint');
         $cql = "INSERT INTO {$table} (k, v) VALUES (1, ?)";
-        $ours = self::builder()->withProtocolVersion($version)->withPersistentSessions(false)->build()->connect(self::keyspace());
+        $ours = self::builder()
+            ->withProtocolVersion($version)
+            ->withPersistentSessions(false)
+            ->build()
+            ->connect(self::keyspace());
         $statement = $isPrepared ? $ours->prepare($cql) : $cql;
         $ours->execute($statement, ['arguments' => [5]]);
 

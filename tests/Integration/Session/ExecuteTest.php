@@ -24,7 +24,12 @@ final class ExecuteTest extends IntegrationTestCase
         $session = self::session();
         $table = self::createTable('k int PRIMARY KEY, t text, b bigint, d double, f boolean, u uuid, s timestamp');
         $insert = "INSERT INTO {$table} (k, t, b, d, f, u, s) VALUES (?, ?, ?, ?, ?, ?, ?)";
-        $statements = [$insert, new SimpleStatement($insert), $session->prepare($insert), $session->prepareAsync($insert)->get()];
+        $statements = [
+            $insert,
+            new SimpleStatement($insert),
+            $session->prepare($insert),
+            $session->prepareAsync($insert)->get(),
+        ];
 
         foreach ($statements as $k => $statement) {
             $row = [
@@ -36,7 +41,9 @@ final class ExecuteTest extends IntegrationTestCase
                 'u' => new Uuid(),
                 's' => new Timestamp(1_700_000_000, 123_000),
             ];
-            self::assertCount(0, $session->execute($statement, new ExecutionOptions(['arguments' => array_values($row)])));
+            self::assertCount(0, $session->execute($statement, new ExecutionOptions([
+                'arguments' => array_values($row),
+            ])));
             $read = $session->execute("SELECT k, t, b, d, f, u, s FROM {$table} WHERE k = {$k}", null)->first();
             self::assertSame(serialize($row), serialize($read));
         }
@@ -94,8 +101,20 @@ final class ExecuteTest extends IntegrationTestCase
 
         yield [Exception\UnavailableException::class, 0x1000, $unavailable, [1, null, null, null, false], ''];
         yield [Exception\ReadTimeoutException::class, 0x1200, "{$counts}\1", [null, 1, null, true, false], ''];
-        yield [Exception\WriteTimeoutException::class, 0x1100, "{$counts}\0\7COUNTER", [null, 1, 'COUNTER', null, true], $unknown];
-        yield [Exception\RuntimeException::class, 0x1500, "{$counts}\0\0\0\1\0\6SIMPLE", [null, 1, 'SIMPLE', null, true], $unknown];
+        yield [
+            Exception\WriteTimeoutException::class,
+            0x1100,
+            "{$counts}\0\7COUNTER",
+            [null, 1, 'COUNTER', null, true],
+            $unknown,
+        ];
+        yield [
+            Exception\RuntimeException::class,
+            0x1500,
+            "{$counts}\0\0\0\1\0\6SIMPLE",
+            [null, 1, 'SIMPLE', null, true],
+            $unknown,
+        ];
     }
 
     /** @dataProvider serverDetails */
@@ -107,20 +126,23 @@ final class ExecuteTest extends IntegrationTestCase
 
         $e = Expect::throws($class, 'words', static fn() => $session->execute('UPDATE failing'), 0x0200_0000 | $code);
 
-        self::assertSame(
-            ["words{$appended}", "127.0.0.1:{$proxy->port}", Cassandra::CONSISTENCY_QUORUM, 2, ...$expected],
-            [
-                $e->getMessage(),
-                $e->getNode(),
-                $e->getConsistency(),
-                $e->getRequiredReplicas(),
-                $e->getAliveReplicas(),
-                $e->getReceivedReplicas(),
-                $e->getWriteType(),
-                $e->isDataPresent(),
-                $e->isOutcomeUnknown(),
-            ],
-        );
+        self::assertSame([
+            "words{$appended}",
+            "127.0.0.1:{$proxy->port}",
+            Cassandra::CONSISTENCY_QUORUM,
+            2,
+            ...$expected,
+        ], [
+            $e->getMessage(),
+            $e->getNode(),
+            $e->getConsistency(),
+            $e->getRequiredReplicas(),
+            $e->getAliveReplicas(),
+            $e->getReceivedReplicas(),
+            $e->getWriteType(),
+            $e->isDataPresent(),
+            $e->isOutcomeUnknown(),
+        ]);
         self::assertCount(1, $proxy->requests(Proxy::QUERY, 'failing'));
     }
 
@@ -131,7 +153,10 @@ final class ExecuteTest extends IntegrationTestCase
         $session = $builder->build()->connectAsync()->get();
 
         $session->execute('SELECT key FROM system.local');
-        $session->execute('SELECT key FROM system.local', ['consistency' => Cassandra::CONSISTENCY_ALL, 'page_size' => 9]);
+        $session->execute('SELECT key FROM system.local', [
+            'consistency' => Cassandra::CONSISTENCY_ALL,
+            'page_size' => 9,
+        ]);
 
         [$default, $given] = array_column($proxy->requests(Proxy::QUERY, 'SELECT key'), 'body');
         self::assertStringEndsWith(pack('nCN', Cassandra::CONSISTENCY_QUORUM, 0x04, 7), $default);

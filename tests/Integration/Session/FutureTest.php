@@ -25,11 +25,17 @@ final class FutureTest extends IntegrationTestCase
 
         $futures = [];
         foreach (range(1, 200) as $age) {
-            $futures[] = $session->executeAsync($statement, new ExecutionOptions(['arguments' => [$age, "user {$age}"]]));
+            $futures[] = $session->executeAsync($statement, new ExecutionOptions(['arguments' => [
+                $age,
+                "user {$age}",
+            ]]));
         }
         array_map(static fn($future) => $future->get(5), $futures);
 
-        self::assertSame([200], array_values(array_count_values(array_column($proxy->requests(Proxy::EXECUTE), 'connection'))));
+        self::assertSame(
+            [200],
+            array_values(array_count_values(array_column($proxy->requests(Proxy::EXECUTE), 'connection'))),
+        );
         $stored = array_column(iterator_to_array($session->execute('SELECT * FROM users')), 'age', 'user_name');
         self::assertSame([200, 41], [count($stored), $stored['user 41']]);
     }

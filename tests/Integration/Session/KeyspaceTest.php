@@ -41,7 +41,10 @@ final class KeyspaceTest extends IntegrationTestCase
     {
         self::assertSame('first', self::place(self::connect(strtoupper(self::$first))));
         self::assertSame('second', self::place(self::connect(self::$second)));
-        Expect::throws(RuntimeException::class, 'does not exist', static fn() => self::connect(trim(self::$second, '"')));
+        Expect::throws(RuntimeException::class, 'does not exist', static fn() => self::connect(trim(
+            self::$second,
+            '"',
+        )));
     }
 
     public function testAnUnknownKeyspaceIsNamedAndIsNeverRunAsCql(): void

@@ -26,7 +26,12 @@ final class LifetimeTest extends IntegrationTestCase
         $proxy = new Proxy();
 
         for ($request = 0; $request < 5; ++$request) {
-            $session = $proxy->builder()->withPersistentSessions()->withDefaultPageSize(1 + $request)->build()->connect('system');
+            $session = $proxy
+                ->builder()
+                ->withPersistentSessions()
+                ->withDefaultPageSize(1 + $request)
+                ->build()
+                ->connect('system');
             self::assertCount(1, $session->execute($session->prepare(self::QUERY)));
             self::assertInstanceOf(FutureValue::class, $session->closeAsync());
             self::assertNull($session->close());
@@ -66,7 +71,11 @@ final class LifetimeTest extends IntegrationTestCase
             echo json_encode([$measure(200), $measure(10_000)]);
             PHP)->output();
 
-        [[$descriptors, $kibibytes], [$descriptorsAfter, $kibibytesAfter]] = json_decode($output);
+        [
+            [$descriptors,      $kibibytes],
+            [$descriptorsAfter, $kibibytesAfter],
+        ] =
+            json_decode($output);
         self::assertSame($descriptors, $descriptorsAfter);
         self::assertLessThan(1024, $kibibytesAfter - $kibibytes);
     }

@@ -37,11 +37,14 @@ final class ObservationTest extends IntegrationTestCase
             ],
             $stats,
         );
-        self::assertSame(['connection_timeouts' => 0, 'pending_request_timeouts' => 0, 'request_timeouts' => 1], $errors);
         self::assertSame(
-            'min max mean stddev median p75 p95 p98 p99 p999 mean_rate m1_rate m5_rate m15_rate',
-            implode(' ', array_keys($requests)),
+            ['connection_timeouts' => 0, 'pending_request_timeouts' => 0, 'request_timeouts' => 1],
+            $errors,
         );
+        self::assertSame('min max mean stddev median p75 p95 p98 p99 p999 mean_rate m1_rate m5_rate m15_rate', implode(
+            ' ',
+            array_keys($requests),
+        ));
         self::assertGreaterThanOrEqual(200_000, $requests['p99']);
         self::assertLessThan($requests['max'], $requests['min']);
         self::assertGreaterThan(0.0, $requests['m1_rate']);
@@ -68,7 +71,10 @@ final class ObservationTest extends IntegrationTestCase
 
         self::assertMatchesRegularExpression($line, self::runPhp(self::UNSEEN_FAILURE)->stderr);
         self::assertSame('', self::runPhp(self::UNSEEN_FAILURE, ['cassandra.log_level' => 'CRITICAL'])->stderr);
-        self::assertMatchesRegularExpression($line, self::runPhp(self::UNSEEN_FAILURE, ['cassandra.log' => '/'])->stderr);
+        self::assertMatchesRegularExpression(
+            $line,
+            self::runPhp(self::UNSEEN_FAILURE, ['cassandra.log' => '/'])->stderr,
+        );
     }
 
     public function testTheLogGoesToTheFileAndLevelThatAScriptSets(): void
@@ -107,7 +113,12 @@ final class ObservationTest extends IntegrationTestCase
 
         self::assertSame([self::QUERY, 'SELEKT'], array_map(static fn($report) => $report->statement, $reports));
         [$read, $refused] = $reports;
-        self::assertSame(['system', $coordinator, 1, null], [$read->keyspace, $read->node, $read->attempts, $read->error]);
+        self::assertSame(['system', $coordinator, 1, null], [
+            $read->keyspace,
+            $read->node,
+            $read->attempts,
+            $read->error,
+        ]);
         self::assertGreaterThan(0.0, $read->seconds);
         self::assertInstanceOf(InvalidSyntaxException::class, $refused->error);
     }
@@ -116,6 +127,9 @@ final class ObservationTest extends IntegrationTestCase
     {
         $observe = '$builder->withRequestObserver(fn($report) => print $report->error::class);';
 
-        self::assertSame('Cassandra\Exception\InvalidQueryException', self::runPhp($observe . self::UNSEEN_FAILURE)->stdout);
+        self::assertSame(
+            'Cassandra\Exception\InvalidQueryException',
+            self::runPhp($observe . self::UNSEEN_FAILURE)->stdout,
+        );
     }
 }

@@ -114,7 +114,8 @@ final class RowsTest extends IntegrationTestCase
             'echo json_encode([...$builder->build()->connect($keyspace)->execute("%s", ["paging_state_token" => hex2bin("%s")])]);',
             self::ALL,
             $token,
-        ))->output();
+        ))
+            ->output();
 
         self::assertSame('[{"c":3},{"c":4}]', $output);
     }
@@ -139,7 +140,11 @@ final class RowsTest extends IntegrationTestCase
             PHP);
         $seen = [];
 
-        for ($page = $proxy->builder()->build()->connect()->execute('SELECT c FROM sparse'); $page; $page = $page->nextPage()) {
+        for (
+            $page = $proxy->builder()->build()->connect()->execute('SELECT c FROM sparse');
+            $page;
+            $page = $page->nextPage()
+        ) {
             $seen[] = self::numbers($page);
         }
 
@@ -150,7 +155,10 @@ final class RowsTest extends IntegrationTestCase
     public function testAPagesBytesCountAsPhpMemoryWhileItLives(): void
     {
         $table = self::createTable('k int PRIMARY KEY, v text');
-        self::session()->execute("INSERT INTO {$table} (k, v) VALUES (1, ?)", ['arguments' => [str_repeat('x', 1 << 20)]]);
+        self::session()->execute("INSERT INTO {$table} (k, v) VALUES (1, ?)", ['arguments' => [str_repeat(
+            'x',
+            1 << 20,
+        )]]);
         $before = memory_get_usage();
 
         $rows = self::session()->execute("SELECT v FROM {$table}");

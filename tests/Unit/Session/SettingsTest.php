@@ -135,18 +135,15 @@ final class SettingsTest extends TestCase
             'mine' => 'ignored',
         ]);
 
-        self::assertSame(
-            [[1], 7, 1.5, '12', $policy, null, null],
-            [
-                $options->arguments,
-                $options->pageSize,
-                $options->timeout,
-                $options->timestamp,
-                $options->retryPolicy,
-                $options->consistency,
-                $options->mine,
-            ],
-        );
+        self::assertSame([[1], 7, 1.5, '12', $policy, null, null], [
+            $options->arguments,
+            $options->pageSize,
+            $options->timeout,
+            $options->timestamp,
+            $options->retryPolicy,
+            $options->consistency,
+            $options->mine,
+        ]);
         self::assertSame('', Process::php('new Cassandra\ExecutionOptions(["page_size" => 1]);')->output());
     }
 
@@ -175,7 +172,11 @@ final class SettingsTest extends TestCase
     public function testMisusedClassesThrow(): void
     {
         $logging = new RetryPolicy\Logging(new RetryPolicy\DefaultPolicy());
-        Expect::throws(InvalidArgumentException::class, 'child policy', static fn() => new RetryPolicy\Logging($logging));
+        Expect::throws(
+            InvalidArgumentException::class,
+            'child policy',
+            static fn() => new RetryPolicy\Logging($logging),
+        );
         Expect::throws(InvalidArgumentException::class, 'cql must be a string', static fn() => new SimpleStatement(5));
         Expect::throws(InvalidArgumentException::class, 'byte 7', static fn() => new SimpleStatement("SELECT \xff"));
         Expect::throws(InvalidArgumentException::class, 'BATCH_*', static fn() => new BatchStatement(3));
