@@ -22,7 +22,7 @@ static MODULE: zend::Module = zend::Module {
     settings: log::SETTINGS,
     start,
     start_request: || {},
-    end_request: session::report_last_requests,
+    end_request,
     after_request: reactor::after_request,
     end: reactor::shut_down,
     info,
@@ -39,6 +39,12 @@ fn start() {
     cluster::register();
     session::register();
     rows::register();
+}
+
+/// The script's log settings and observers are still there to hear of its last writes.
+fn end_request() {
+    reactor::finish_writes();
+    session::report_last_requests();
 }
 
 fn info() -> Vec<(&'static str, String)> {

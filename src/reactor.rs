@@ -82,6 +82,7 @@ pub(crate) fn finish_writes() {
     }
 }
 
+/// Session handlers and output callbacks can still write after the request has ended for us.
 pub(crate) fn after_request() {
     finish_writes();
     existing().inspect(Reactor::release_clients);

@@ -44,7 +44,6 @@ pub(super) fn report_if_observed(session: &Session) -> Result<()> {
 /// At the end of a PHP request, reports on the writes that nobody waited for.
 pub(crate) fn report_last_requests() {
     if !zend::request_local::<Observers>().expected.borrow().is_empty() {
-        reactor::finish_writes();
         // With no caller left, the engine has reported an observer's exception as uncaught.
         let _ = report();
     }

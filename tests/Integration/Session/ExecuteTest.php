@@ -158,7 +158,7 @@ final class ExecuteTest extends IntegrationTestCase
             'page_size' => 9,
         ]);
 
-        [$default, $given] = array_column($proxy->requests(Proxy::QUERY, 'SELECT key'), 'body');
+        [$default, $given] = array_column($proxy->requests(Proxy::QUERY, 'SELECT key '), 'body');
         self::assertStringEndsWith(pack('nCN', Cassandra::CONSISTENCY_QUORUM, 0x04, 7), $default);
         self::assertStringEndsWith(pack('nCN', Cassandra::CONSISTENCY_ALL, 0x04, 9), $given);
     }
