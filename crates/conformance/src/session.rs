@@ -12,8 +12,7 @@ use cassandra_protocol::{Consistency, Version};
 use crate::literal::{printable, show};
 use crate::{Connection, arguments};
 
-/// How long Cassandra may take to build a new index, during which it fails reads.
-const INDEX_BUILD: Duration = Duration::from_secs(10);
+const INDEX_BUILD: Duration = Duration::from_secs(60);
 
 /// A result with more pages than this is taken to be going in circles.
 const MOST_PAGES: usize = 1000;
@@ -86,20 +85,32 @@ impl Session {
 
     /// Runs a statement through all its pages. A refusal is part of the transcript, not an error.
     pub fn run(&mut self, statement: &Statement) -> Result<Transcript> {
-        let deadline = Instant::now() + INDEX_BUILD;
-        loop {
-            let mut transcript = Transcript::default();
-            match self.attempt(statement, &mut transcript).map_err(anyhow::Error::downcast::<ServerError>) {
-                Ok(()) => {}
-                Err(Ok(error)) if is_index_building(&error) && Instant::now() < deadline => {
-                    std::thread::sleep(Duration::from_millis(20));
-                    continue;
-                }
-                Err(Ok(error)) => transcript.refusal(&error),
-                Err(Err(error)) => return Err(error.context(printable(&statement.cql))),
-            }
-            return Ok(transcript);
+        let mut transcript = Transcript::default();
+        match self.attempt(statement, &mut transcript).map_err(anyhow::Error::downcast::<ServerError>) {
+            Ok(()) => {}
+            Err(Ok(error)) => transcript.refusal(&error),
+            Err(Err(error)) => return Err(error.context(printable(&statement.cql))),
         }
+        Ok(transcript)
+    }
+
+    /// Cassandra builds an index in the background, and fails the reads that need it meanwhile.
+    fn await_indexes(&mut self, keyspace: &str) -> Result<()> {
+        let defined = format!("SELECT index_name FROM system_schema.indexes WHERE keyspace_name = '{keyspace}'");
+        let built = format!("SELECT index_name FROM system.\"IndexInfo\" WHERE table_name = '{keyspace}'");
+        let mut names = |cql: &str| match self.connection.query(cql) {
+            Ok(QueryResult::Rows(rows)) => {
+                Some(rows.iter().flatten().flatten().map(Vec::from).collect::<BTreeSet<_>>())
+            }
+            _ => None,
+        };
+        let (defined, deadline) = (names(&defined).unwrap_or_default(), Instant::now() + INDEX_BUILD);
+        // A server without that table has nothing to wait for.
+        while names(&built).is_some_and(|built| !built.is_superset(&defined)) {
+            ensure!(Instant::now() < deadline, "an index in {keyspace} is never built");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(())
     }
 
     fn attempt(&mut self, statement: &Statement, transcript: &mut Transcript) -> Result<()> {
@@ -150,7 +161,7 @@ impl Session {
                         continue;
                     }
                 }
-                QueryResult::SchemaChange(change) => self.note_schema_change(&change, transcript),
+                QueryResult::SchemaChange(change) => self.note_schema_change(&change, transcript)?,
                 QueryResult::SetKeyspace(keyspace) => transcript.push(&format!("using {keyspace}")),
                 other => {
                     ensure!(other == QueryResult::Void, "a statement was answered with {other:?}");
@@ -163,7 +174,7 @@ impl Session {
         Ok(())
     }
 
-    fn note_schema_change(&mut self, change: &SchemaChange, transcript: &mut Transcript) {
+    fn note_schema_change(&mut self, change: &SchemaChange, transcript: &mut Transcript) -> Result<()> {
         let SchemaChange { change, keyspace, target } = change;
         let verb = change.name().to_lowercase();
         if verb == "created" && *target == SchemaTarget::Keyspace {
@@ -176,12 +187,8 @@ impl Session {
             SchemaTarget::Function(name, _) => format!("{verb} function {keyspace}.{name}"),
             SchemaTarget::Aggregate(name, _) => format!("{verb} aggregate {keyspace}.{name}"),
         });
+        self.await_indexes(keyspace)
     }
-}
-
-/// Cassandra gives no better sign than the failure of a read.
-fn is_index_building(error: &ServerError) -> bool {
-    matches!(*error.kind, ErrorKind::ReadFailure { .. })
 }
 
 fn heading(columns: &[Column]) -> String {
@@ -191,6 +198,11 @@ fn heading(columns: &[Column]) -> String {
 impl Transcript {
     pub fn is_refusal(&self) -> bool {
         self.0.last().is_some_and(|line| line.starts_with("error "))
+    }
+
+    /// Whether the server broke down, where it should have answered or refused.
+    pub fn is_server_fault(&self) -> bool {
+        self.0.last().is_some_and(|line| line.starts_with("error Server:") || line.starts_with("error ReadFailure:"))
     }
 
     /// Whether both say the same. The words after a syntax error's `line` never count, since Cassandra's come

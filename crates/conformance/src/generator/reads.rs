@@ -1,0 +1,112 @@
+use super::Round;
+use super::table::{Column, Shape, names};
+use crate::Statement;
+
+impl Round<'_> {
+    pub(super) fn read(&mut self) -> Statement {
+        let table = self.table;
+        let is_distinct = self.chance(7);
+        let is_aggregate = !is_distinct && self.chance(15);
+        let is_keyed = self.chance(65);
+
+        let mut relations = if is_keyed { self.equalities(&table.partition, 20) } else { self.token_range() };
+        if is_keyed && !is_distinct && self.chance(65) {
+            relations.extend(self.clustering_range(30));
+        }
+        let is_filtered = !is_distinct && self.chance(25);
+        if is_filtered {
+            relations.extend((0..self.rng.u8(1..3)).map(|_| self.filter()));
+        }
+
+        let selection = match () {
+            () if is_distinct && table.statics.is_empty() => format!("DISTINCT {}", names(&table.partition)),
+            () if is_distinct => format!("DISTINCT {}, {}", names(&table.partition), names(&table.statics)),
+            () if is_aggregate => format!("count(*), {}", self.several(3, Self::aggregate)),
+            () if self.chance(55) => format!("{}*", if self.chance(8) { "JSON " } else { "" }),
+            () => self.several(4, Self::selector),
+        };
+        let mut cql = format!("SELECT {selection} FROM {}", table.name);
+        if !relations.is_empty() {
+            cql += &format!(" WHERE {}", relations.join(" AND "));
+        }
+        let is_grouped = is_aggregate && self.chance(60);
+        if is_grouped {
+            let clustering = &table.clustering[..self.rng.usize(..=table.clustering.len())];
+            cql += &format!(" GROUP BY {}", names(&table.partition));
+            cql.extend(clustering.iter().flat_map(|column| [", ", &column.name]));
+        }
+        if is_keyed && !is_distinct && !table.clustering.is_empty() && self.chance(35) {
+            cql += &format!(" ORDER BY {}", table.order(self.rng.usize(1..=table.clustering.len()), self.chance(80)));
+        }
+        if !is_distinct && is_aggregate == is_grouped && self.chance(15) {
+            cql += &format!(" PER PARTITION LIMIT {}", self.rng.u8(1..4));
+        }
+        if self.chance(25) {
+            cql += &format!(" LIMIT {}", self.rng.u8(1..8));
+        }
+        if is_filtered && self.chance(90) {
+            cql += " ALLOW FILTERING";
+        }
+        Statement {
+            page_size: self.pick(&[Some(1), Some(2), Some(3), Some(5), Some(5000), None]),
+            ..Statement::new(cql)
+        }
+    }
+
+    fn token_range(&mut self) -> Vec<String> {
+        let key = &self.table.partition;
+        let mut relations = Vec::new();
+        for operators in [[">", ">="], ["<", "<="]] {
+            if self.chance(25) {
+                relations.push(format!("token({}) {} token({})", names(key), self.pick(&operators), self.values(key)));
+            }
+        }
+        relations
+    }
+
+    /// A relation on any column, but mostly on one outside the primary key.
+    fn filter(&mut self) -> String {
+        let column = if self.chance(35) { self.pick(&self.table.columns()) } else { self.column(&self.table.regular) };
+        let (name, rng) = (&column.name, &mut self.rng);
+        match (column.shape, rng.u8(..3)) {
+            (Shape::Map(keys, _), 0) => format!("{name} CONTAINS KEY {}", keys.value(rng)),
+            (Shape::Map(keys, values), 1) => format!("{name}[{}] = {}", keys.value(rng), values.value(rng)),
+            (Shape::List(pool) | Shape::Set(pool) | Shape::Map(_, pool), _) => {
+                format!("{name} CONTAINS {}", pool.value(rng))
+            }
+            (Shape::Point, _) | (_, 0) => format!("{name} = {}", column.value(rng)),
+            _ => match self.pick(&["<", "<=", ">", ">=", "IN"]) {
+                "IN" => format!("{name} IN ({})", self.several(3, |round| column.value(&mut round.rng))),
+                operator => format!("{name} {operator} {}", column.value(&mut self.rng)),
+            },
+        }
+    }
+
+    fn selector(&mut self) -> String {
+        let column = self.pick(&self.table.columns());
+        let Column { name, shape } = column;
+        let is_cell = self.table.regular.iter().chain(&self.table.statics).any(|cell| cell.name == *name);
+        match (shape, self.rng.u8(..6)) {
+            (Shape::Counter, _) => name.clone(),
+            // The server's own timestamps differ from one server to the other.
+            (_, 0) if is_cell && self.timestamp.is_some() => {
+                format!("{}({name})", self.pick(&["writetime", "maxwritetime"]))
+            }
+            (_, 1) if is_cell => format!("ttl({name})"),
+            (Shape::Set(keys) | Shape::Map(keys, _), 2) => format!("{name}[{}]", keys.value(&mut self.rng)),
+            (Shape::Set(keys) | Shape::Map(keys, _), 3) => format!("{name}[{}..]", keys.value(&mut self.rng)),
+            (Shape::Point, 2 | 3) => format!("{name}.{}", self.pick(&["x", "y"])),
+            _ => name.clone(),
+        }
+    }
+
+    fn aggregate(&mut self) -> String {
+        let Column { name, shape } = self.pick(&self.table.columns());
+        match (shape, self.rng.u8(..4)) {
+            (Shape::Single(pool), 0) if pool.is_number() => format!("{}({name})", self.pick(&["sum", "avg"])),
+            (Shape::Single(_) | Shape::Counter, 0 | 1) => format!("{}({name})", self.pick(&["min", "max"])),
+            (_, 2) => format!("count({name})"),
+            _ => name.clone(),
+        }
+    }
+}
