@@ -178,3 +178,54 @@ pub(crate) fn scan(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell as Counter;
+
+    use cassandra_protocol::Token;
+
+    use super::*;
+    use crate::storage::{Partition, Partitions, TableStore};
+
+    /// How many rows leave the store for a page of ten that starts in the middle of it.
+    fn rows_fetched(partitions: i32, rows: i32, reversed: bool, next: Next) -> usize {
+        let mut store = TableStore::new(crate::system::initial_schema().table("system", "peers").unwrap().clone());
+        let key = |number| PartitionKey::new(&[value::int(number)]);
+        for (partition, position) in itertools::iproduct!(0..partitions, 0..rows) {
+            let (mut row, mut update) = (Row::default(), Partition::default());
+            row.mark(Cell { timestamp: 0, value: Some(value::int(0)), ttl: 0, at: 0 });
+            update.merge_row(value::int(position), row);
+            store.apply(key(partition), update);
+        }
+        let fetched = Counter::new(0);
+        let fetch = |command: &ReadCommand| {
+            let chunk = store.read(command);
+            fetched.update(|count| count + chunk.fragments.iter().map(|fragment| fragment.rows.len()).sum::<usize>());
+            Ok(chunk)
+        };
+        let command = ReadCommand {
+            table: uuid::Uuid::nil(),
+            partitions: Partitions::Range(Token::MIN..=Token(i64::MAX), None),
+            slices: vec![Slice::all()],
+            reversed,
+            after: Some(Position { key: key(0), row: Some(value::int(rows / 2)) }),
+            limit: if next == Next::Row { 10 } else { 1 },
+        };
+        let mut seen = 0;
+        let mut reader = |_| {
+            seen += 1;
+            Ok(if seen < 10 { next } else { Next::Nothing })
+        };
+        assert!(!scan(&fetch, command, 0, &mut reader).unwrap());
+        fetched.get()
+    }
+
+    #[test]
+    fn a_page_fetches_few_rows_however_large_the_table_or_partition() {
+        assert!(rows_fetched(10_000, 1, false, Next::Row) <= 30);
+        assert!(rows_fetched(1, 10_000, false, Next::Row) <= 30);
+        assert!(rows_fetched(1, 10_000, true, Next::Row) <= 30);
+        assert!(rows_fetched(100, 100, false, Next::Partition) <= 30);
+    }
+}
