@@ -9,6 +9,7 @@ mod log;
 mod reactor;
 mod root;
 mod rows;
+mod schema;
 mod serialized;
 mod session;
 mod setting;
@@ -39,6 +40,7 @@ fn start() {
     cluster::register();
     session::register();
     rows::register();
+    schema::register();
 }
 
 /// The script's log settings and observers are still there to hear of its last writes.

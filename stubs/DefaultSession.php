@@ -85,4 +85,11 @@ final class DefaultSession implements Session
      * }
      */
     public function metrics() {}
+
+    /**
+     * A snapshot of the schema. It is read from the server on first use, and again after a change.
+     *
+     * @return DefaultSchema
+     */
+    public function schema() {}
 }

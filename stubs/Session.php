@@ -83,4 +83,11 @@ interface Session
      * }
      */
     public function metrics();
+
+    /**
+     * A snapshot of the schema. It is read from the server on first use, and again after a change.
+     *
+     * @return Schema
+     */
+    public function schema();
 }

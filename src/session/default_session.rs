@@ -5,13 +5,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cassandra_client::{Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Urgency, Work};
+use cassandra_client::schema::Detail;
+use cassandra_client::{
+    Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Pending, Urgency, Work,
+};
 
 use super::call::Call;
 use super::future::{Future, Yields};
 use super::{metrics, observer};
 use crate::cluster::Cluster;
 use crate::exception::{Exception, code};
+use crate::schema::DefaultSchema;
 use crate::zend::{self, ClassBuilder, Obj, Owned, Result};
 use crate::{reactor, setting};
 
@@ -76,13 +80,9 @@ impl Session {
         started: Instant,
         urgency: Urgency,
     ) -> Result<Future> {
-        let reactor = client.reactor();
         execution.options.observer =
             this.cluster.observer.as_ref().filter(|_| yields == Yields::Rows).map(observer::expect);
-        let pending = client.submit(execution, started, urgency, |has_room, deadline| {
-            reactor::wait(reactor, Some(deadline), has_room)?;
-            if reactor.is_inherited() { Err(zend::Error::from(&Failure::Forked)) } else { Ok(()) }
-        })?;
+        let pending = start(&client, execution, started, urgency)?;
         Ok(Future::new(this, yields, client, pending))
     }
 
@@ -91,6 +91,19 @@ impl Session {
         let client = this.client(config)?;
         let started = client.reactor().catch_up();
         Self::submit(this, client, execution, Yields::Rows, started, Urgency::Background)
+    }
+
+    fn schema(&self) -> Result<DefaultSchema> {
+        let main = &self.cluster.main;
+        let client = self.client(&main.config)?;
+        let reactor = client.reactor();
+        let detail = if self.cluster.behaviour.schema_metadata { Detail::Everything } else { Detail::Keyspaces };
+        let run = |execution| -> Result<_> {
+            let mut pending = start(&client, execution, Instant::now(), Urgency::Blocking)?;
+            reactor::wait(reactor, None, || pending.is_ready())?;
+            Ok(pending.take().filter(|_| !reactor.is_inherited()).unwrap_or(Err(Failure::Forked)))
+        };
+        client.schema(detail, main.options.timeout, run)?.map(DefaultSchema).map_err(|failure| (&failure).into())
     }
 
     /// The connections of a persistent session belong to the process, so there is nothing to close.
@@ -109,6 +122,15 @@ impl Session {
     }
 }
 
+#[inline]
+fn start(client: &Client, execution: Box<Execution>, started: Instant, urgency: Urgency) -> Result<Pending> {
+    let reactor = client.reactor();
+    client.submit(execution, started, urgency, |has_room, deadline| {
+        reactor::wait(reactor, Some(deadline), has_room)?;
+        if reactor.is_inherited() { Err(zend::Error::from(&Failure::Forked)) } else { Ok(()) }
+    })
+}
+
 pub(super) fn register() {
     ClassBuilder::interface(INTERFACE)
         .abstract_methods(&[
@@ -119,6 +141,7 @@ pub(super) fn register() {
             "close(timeout = null)",
             "closeAsync()",
             "metrics()",
+            "schema()",
         ])
         .register();
     ClassBuilder::<Session>::new()
@@ -145,5 +168,6 @@ pub(super) fn register() {
             let client = this.client(&this.cluster.main.config)?;
             Ok(metrics::to_php(&client.metrics().unwrap_or_default()))
         })
+        .method("schema()", |this, _| this.schema())
         .register();
 }

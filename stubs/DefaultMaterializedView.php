@@ -1,0 +1,90 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra;
+
+/** The driver's MaterializedView. */
+final class DefaultMaterializedView extends MaterializedView
+{
+    /** @inheritDoc */
+    public function name() {}
+
+    /** @inheritDoc */
+    public function option($name) {}
+
+    /** @inheritDoc */
+    public function options() {}
+
+    /** @inheritDoc */
+    public function bloomFilterFPChance() {}
+
+    /** @inheritDoc */
+    public function caching() {}
+
+    /** @inheritDoc */
+    public function comment() {}
+
+    /** @inheritDoc */
+    public function compressionParameters() {}
+
+    /** @inheritDoc */
+    public function defaultTTL() {}
+
+    /** @inheritDoc */
+    public function gcGraceSeconds() {}
+
+    /** @inheritDoc */
+    public function indexInterval() {}
+
+    /** @inheritDoc */
+    public function localReadRepairChance() {}
+
+    /** @inheritDoc */
+    public function maxIndexInterval() {}
+
+    /** @inheritDoc */
+    public function memtableFlushPeriodMs() {}
+
+    /** @inheritDoc */
+    public function minIndexInterval() {}
+
+    /** @inheritDoc */
+    public function populateIOCacheOnFlush() {}
+
+    /** @inheritDoc */
+    public function readRepairChance() {}
+
+    /** @inheritDoc */
+    public function replicateOnWrite() {}
+
+    /** @inheritDoc */
+    public function speculativeRetry() {}
+
+    /** @inheritDoc */
+    public function compactionStrategyClassName() {}
+
+    /** @inheritDoc */
+    public function compactionStrategyOptions() {}
+
+    /** @inheritDoc */
+    public function column($name) {}
+
+    /** @inheritDoc */
+    public function columns() {}
+
+    /** @inheritDoc */
+    public function partitionKey() {}
+
+    /** @inheritDoc */
+    public function primaryKey() {}
+
+    /** @inheritDoc */
+    public function clusteringKey() {}
+
+    /** @inheritDoc */
+    public function clusteringOrder() {}
+
+    /** @inheritDoc */
+    public function baseTable() {}
+}
