@@ -15,6 +15,7 @@ use crate::coordinator::Coordinator;
 use crate::cql::ast::{BatchKind, Ddl};
 use crate::cql::{self, Position, SyntaxError};
 use crate::ddl::{self, Surroundings};
+use crate::describe;
 use crate::error::{ErrorKind, Result, ServerError, bail, ensure, refusal};
 use crate::expression::Scope;
 use crate::prepared::{PreparedStatement, PreparedStatements};
@@ -269,7 +270,11 @@ impl Node {
                 self.0.coordinator.replica.truncate(table.id).map(|()| QueryResult::Void)
             }
             Action::Ddl { keyspace, ddl } => self.change_schema(keyspace, ddl, request.warnings),
-            Action::Describe(_) => Err(crate::error::unsupported("DESCRIBE")),
+            Action::Describe(target) => {
+                // As in Cassandra, the keyspace of a v5 request does not count here.
+                let keyspace = client.keyspace.as_deref();
+                describe::run(target, schema, &self.0.local, keyspace, parameters).map(QueryResult::Rows)
+            }
         }
     }
 
