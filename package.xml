@@ -36,8 +36,67 @@
    <file name="build.rs" role="src"/>
    <file name="config.m4" role="src"/>
    <file name="crates/client/Cargo.toml" role="src"/>
+   <file name="crates/client/src/client.rs" role="src"/>
+   <file name="crates/client/src/cluster/control.rs" role="src"/>
+   <file name="crates/client/src/cluster/discovery.rs" role="src"/>
+   <file name="crates/client/src/cluster/mod.rs" role="src"/>
+   <file name="crates/client/src/cluster/node.rs" role="src"/>
+   <file name="crates/client/src/cluster/plan.rs" role="src"/>
+   <file name="crates/client/src/cluster/system.rs" role="src"/>
+   <file name="crates/client/src/cluster/topology.rs" role="src"/>
+   <file name="crates/client/src/config.rs" role="src"/>
+   <file name="crates/client/src/connection/handshake.rs" role="src"/>
+   <file name="crates/client/src/connection/mod.rs" role="src"/>
+   <file name="crates/client/src/connection/resolve.rs" role="src"/>
+   <file name="crates/client/src/connection/transport.rs" role="src"/>
+   <file name="crates/client/src/cql.rs" role="src"/>
+   <file name="crates/client/src/engine/agreement.rs" role="src"/>
+   <file name="crates/client/src/engine/answers.rs" role="src"/>
+   <file name="crates/client/src/engine/clusters.rs" role="src"/>
+   <file name="crates/client/src/engine/connections.rs" role="src"/>
+   <file name="crates/client/src/engine/dispatch.rs" role="src"/>
+   <file name="crates/client/src/engine/mod.rs" role="src"/>
+   <file name="crates/client/src/engine/pools.rs" role="src"/>
+   <file name="crates/client/src/engine/preparation.rs" role="src"/>
+   <file name="crates/client/src/engine/requests.rs" role="src"/>
+   <file name="crates/client/src/engine/wakeups.rs" role="src"/>
+   <file name="crates/client/src/error.rs" role="src"/>
+   <file name="crates/client/src/execution.rs" role="src"/>
    <file name="crates/client/src/lib.rs" role="src"/>
+   <file name="crates/client/src/metrics.rs" role="src"/>
+   <file name="crates/client/src/policy/balancing.rs" role="src"/>
+   <file name="crates/client/src/policy/latency.rs" role="src"/>
+   <file name="crates/client/src/policy/mod.rs" role="src"/>
+   <file name="crates/client/src/policy/reconnection.rs" role="src"/>
+   <file name="crates/client/src/policy/retry.rs" role="src"/>
+   <file name="crates/client/src/policy/timestamp.rs" role="src"/>
+   <file name="crates/client/src/prepared.rs" role="src"/>
+   <file name="crates/client/src/reactor/background.rs" role="src"/>
+   <file name="crates/client/src/reactor/driver.rs" role="src"/>
+   <file name="crates/client/src/reactor/mod.rs" role="src"/>
+   <file name="crates/client/src/reactor/process.rs" role="src"/>
+   <file name="crates/client/src/record.rs" role="src"/>
+   <file name="crates/client/src/schema/assemble.rs" role="src"/>
+   <file name="crates/client/src/schema/mod.rs" role="src"/>
+   <file name="crates/client/src/schema/model.rs" role="src"/>
+   <file name="crates/client/src/schema/type_name.rs" role="src"/>
+   <file name="crates/conformance/Cargo.toml" role="src"/>
+   <file name="crates/conformance/src/arguments.rs" role="src"/>
+   <file name="crates/conformance/src/bench.rs" role="src"/>
+   <file name="crates/conformance/src/connection.rs" role="src"/>
+   <file name="crates/conformance/src/generator/mod.rs" role="src"/>
+   <file name="crates/conformance/src/generator/reads.rs" role="src"/>
+   <file name="crates/conformance/src/generator/table.rs" role="src"/>
+   <file name="crates/conformance/src/generator/writes.rs" role="src"/>
+   <file name="crates/conformance/src/golden.rs" role="src"/>
+   <file name="crates/conformance/src/lib.rs" role="src"/>
+   <file name="crates/conformance/src/literal.rs" role="src"/>
+   <file name="crates/conformance/src/main.rs" role="src"/>
+   <file name="crates/conformance/src/process.rs" role="src"/>
+   <file name="crates/conformance/src/session.rs" role="src"/>
    <file name="crates/node/Cargo.toml" role="src"/>
+   <file name="crates/node/src/clock.rs" role="src"/>
+   <file name="crates/node/src/coordinator.rs" role="src"/>
    <file name="crates/node/src/cql/ast.rs" role="src"/>
    <file name="crates/node/src/cql/lexer.rs" role="src"/>
    <file name="crates/node/src/cql/mod.rs" role="src"/>
@@ -46,7 +105,64 @@
    <file name="crates/node/src/cql/parser/mod.rs" role="src"/>
    <file name="crates/node/src/cql/parser/schema.rs" role="src"/>
    <file name="crates/node/src/cql/script.rs" role="src"/>
+   <file name="crates/node/src/ddl/index.rs" role="src"/>
+   <file name="crates/node/src/ddl/keyspace.rs" role="src"/>
+   <file name="crates/node/src/ddl/mod.rs" role="src"/>
+   <file name="crates/node/src/ddl/options.rs" role="src"/>
+   <file name="crates/node/src/ddl/table.rs" role="src"/>
+   <file name="crates/node/src/ddl/user_type.rs" role="src"/>
+   <file name="crates/node/src/error.rs" role="src"/>
+   <file name="crates/node/src/expression/call.rs" role="src"/>
+   <file name="crates/node/src/expression/check.rs" role="src"/>
+   <file name="crates/node/src/expression/fit.rs" role="src"/>
+   <file name="crates/node/src/expression/mod.rs" role="src"/>
+   <file name="crates/node/src/expression/select.rs" role="src"/>
+   <file name="crates/node/src/function/aggregate.rs" role="src"/>
+   <file name="crates/node/src/function/generic.rs" role="src"/>
+   <file name="crates/node/src/function/mod.rs" role="src"/>
+   <file name="crates/node/src/function/overloads.rs" role="src"/>
+   <file name="crates/node/src/function/time.rs" role="src"/>
    <file name="crates/node/src/lib.rs" role="src"/>
+   <file name="crates/node/src/node.rs" role="src"/>
+   <file name="crates/node/src/prepared.rs" role="src"/>
+   <file name="crates/node/src/replica.rs" role="src"/>
+   <file name="crates/node/src/schema/index.rs" role="src"/>
+   <file name="crates/node/src/schema/mod.rs" role="src"/>
+   <file name="crates/node/src/schema/table.rs" role="src"/>
+   <file name="crates/node/src/schema/types.rs" role="src"/>
+   <file name="crates/node/src/statement/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/restriction/bind.rs" role="src"/>
+   <file name="crates/node/src/statement/restriction/filter.rs" role="src"/>
+   <file name="crates/node/src/statement/restriction/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/restriction/relation.rs" role="src"/>
+   <file name="crates/node/src/statement/restriction/rules.rs" role="src"/>
+   <file name="crates/node/src/statement/select/collect.rs" role="src"/>
+   <file name="crates/node/src/statement/select/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/select/paging.rs" role="src"/>
+   <file name="crates/node/src/statement/select/run.rs" role="src"/>
+   <file name="crates/node/src/statement/select/selection.rs" role="src"/>
+   <file name="crates/node/src/statement/write/apply.rs" role="src"/>
+   <file name="crates/node/src/statement/write/batch.rs" role="src"/>
+   <file name="crates/node/src/statement/write/condition.rs" role="src"/>
+   <file name="crates/node/src/statement/write/conditional.rs" role="src"/>
+   <file name="crates/node/src/statement/write/limits.rs" role="src"/>
+   <file name="crates/node/src/statement/write/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/write/operation.rs" role="src"/>
+   <file name="crates/node/src/storage/key.rs" role="src"/>
+   <file name="crates/node/src/storage/mod.rs" role="src"/>
+   <file name="crates/node/src/storage/partition.rs" role="src"/>
+   <file name="crates/node/src/storage/row.rs" role="src"/>
+   <file name="crates/node/src/storage/table.rs" role="src"/>
+   <file name="crates/node/src/system/mod.rs" role="src"/>
+   <file name="crates/node/src/system/rows.rs" role="src"/>
+   <file name="crates/node/src/system/tables.cql" role="src"/>
+   <file name="crates/node/src/value/duration.rs" role="src"/>
+   <file name="crates/node/src/value/json.rs" role="src"/>
+   <file name="crates/node/src/value/mod.rs" role="src"/>
+   <file name="crates/node/src/value/number.rs" role="src"/>
+   <file name="crates/node/src/value/sort_key.rs" role="src"/>
+   <file name="crates/node/src/value/temporal.rs" role="src"/>
+   <file name="crates/node/src/value/text.rs" role="src"/>
    <file name="crates/protocol/Cargo.toml" role="src"/>
    <file name="crates/protocol/src/consistency.rs" role="src"/>
    <file name="crates/protocol/src/frame/compression.rs" role="src"/>
@@ -76,8 +192,65 @@
    <file name="crates/protocol/src/value/validate.rs" role="src"/>
    <file name="crates/protocol/src/wire.rs" role="src"/>
    <file name="scripts/lib/find-libclang.sh" role="src"/>
+   <file name="src/cluster/arguments.rs" role="src"/>
+   <file name="src/cluster/builder.rs" role="src"/>
+   <file name="src/cluster/default_cluster.rs" role="src"/>
+   <file name="src/cluster/dump.rs" role="src"/>
+   <file name="src/cluster/mod.rs" role="src"/>
+   <file name="src/cluster/policies.rs" role="src"/>
+   <file name="src/cluster/profile.rs" role="src"/>
+   <file name="src/codec/decode.rs" role="src"/>
+   <file name="src/codec/encode.rs" role="src"/>
+   <file name="src/codec/error.rs" role="src"/>
+   <file name="src/codec/infer.rs" role="src"/>
+   <file name="src/codec/input.rs" role="src"/>
+   <file name="src/codec/mod.rs" role="src"/>
+   <file name="src/codec/scalar.rs" role="src"/>
+   <file name="src/container/element.rs" role="src"/>
+   <file name="src/container/keyed.rs" role="src"/>
+   <file name="src/container/mod.rs" role="src"/>
+   <file name="src/container/sequence.rs" role="src"/>
+   <file name="src/container/table.rs" role="src"/>
    <file name="src/exception.rs" role="src"/>
+   <file name="src/failure.rs" role="src"/>
    <file name="src/lib.rs" role="src"/>
+   <file name="src/log.rs" role="src"/>
+   <file name="src/reactor.rs" role="src"/>
+   <file name="src/root.rs" role="src"/>
+   <file name="src/rows/mod.rs" role="src"/>
+   <file name="src/rows/page.rs" role="src"/>
+   <file name="src/rows/shape.rs" role="src"/>
+   <file name="src/schema/column.rs" role="src"/>
+   <file name="src/schema/function.rs" role="src"/>
+   <file name="src/schema/keyspace.rs" role="src"/>
+   <file name="src/schema/mod.rs" role="src"/>
+   <file name="src/schema/table.rs" role="src"/>
+   <file name="src/serialized.rs" role="src"/>
+   <file name="src/session/binding.rs" role="src"/>
+   <file name="src/session/call.rs" role="src"/>
+   <file name="src/session/default_session.rs" role="src"/>
+   <file name="src/session/future.rs" role="src"/>
+   <file name="src/session/metrics.rs" role="src"/>
+   <file name="src/session/mod.rs" role="src"/>
+   <file name="src/session/observer.rs" role="src"/>
+   <file name="src/session/options.rs" role="src"/>
+   <file name="src/session/statements.rs" role="src"/>
+   <file name="src/setting.rs" role="src"/>
+   <file name="src/types/classes.rs" role="src"/>
+   <file name="src/types/mod.rs" role="src"/>
+   <file name="src/value/big.rs" role="src"/>
+   <file name="src/value/blob.rs" role="src"/>
+   <file name="src/value/date_time.rs" role="src"/>
+   <file name="src/value/decimal.rs" role="src"/>
+   <file name="src/value/duration.rs" role="src"/>
+   <file name="src/value/float.rs" role="src"/>
+   <file name="src/value/inet.rs" role="src"/>
+   <file name="src/value/integer.rs" role="src"/>
+   <file name="src/value/mod.rs" role="src"/>
+   <file name="src/value/number.rs" role="src"/>
+   <file name="src/value/time.rs" role="src"/>
+   <file name="src/value/uuid.rs" role="src"/>
+   <file name="src/value/varint.rs" role="src"/>
    <file name="src/zend/args.rs" role="src"/>
    <file name="src/zend/array.rs" role="src"/>
    <file name="src/zend/builder.rs" role="src"/>
@@ -91,13 +264,22 @@
    <file name="src/zend/module.rs" role="src"/>
    <file name="src/zend/object.rs" role="src"/>
    <file name="src/zend/owned.rs" role="src"/>
+   <file name="src/zend/process.rs" role="src"/>
    <file name="src/zend/properties.rs" role="src"/>
    <file name="src/zend/string.rs" role="src"/>
    <file name="src/zend/sys.rs" role="src"/>
+   <file name="src/zend/template.rs" role="src"/>
    <file name="src/zend/zval.rs" role="src"/>
    <file name="LICENSE" role="doc"/>
+   <file name="docs/architecture.md" role="doc"/>
+   <file name="docs/errors.md" role="doc"/>
    <file name="docs/install.md" role="doc"/>
    <file name="docs/performance.md" role="doc"/>
+   <file name="docs/queries.md" role="doc"/>
+   <file name="docs/results.md" role="doc"/>
+   <file name="docs/routing.md" role="doc"/>
+   <file name="docs/schema.md" role="doc"/>
+   <file name="docs/types.md" role="doc"/>
   </dir>
  </contents>
  <dependencies>

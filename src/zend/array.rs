@@ -248,18 +248,6 @@ impl ArrayBuilder {
         }
     }
 
-    /// `$array[$key] = $value`.
-    pub(crate) fn set(&mut self, key: Key<'_>, value: impl Into<Zval>) {
-        let (array, value) = (self.0.as_ptr(), ManuallyDrop::new(value.into()));
-        // SAFETY: the array is ours alone, and takes over the value's reference.
-        unsafe {
-            match key {
-                Key::Index(index) => sys::zend_hash_index_update(array, index.cast_unsigned(), value.as_ptr()),
-                Key::Name(name) => sys::zend_hash_update(array, name.as_ptr(), value.as_ptr()),
-            };
-        }
-    }
-
     #[inline]
     pub(crate) fn finish(self) -> Owned<Array> {
         self.0

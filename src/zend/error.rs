@@ -49,11 +49,6 @@ impl Error {
         self
     }
 
-    /// `None` for an exception that PHP has thrown.
-    pub(crate) fn message(&self) -> Option<&str> {
-        self.0.as_ref().map(|exception| exception.message.as_str())
-    }
-
     #[cold]
     pub(super) fn throw(self) {
         if let Some(thrown) = self.into_object() {

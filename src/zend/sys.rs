@@ -61,7 +61,6 @@ unsafe extern "C" {
         value: *mut zval,
     );
     pub(super) fn zval_get_double_func(value: *mut zval) -> f64;
-    pub(super) fn zval_get_long_func(value: *mut zval, is_legacy_behavior: bool) -> zend_long;
     pub(super) fn zval_try_get_string_func(value: *mut zval) -> *mut zend_string;
     pub(super) fn display_ini_entries(module: *mut zend_module_entry);
 }

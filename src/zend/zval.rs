@@ -171,12 +171,6 @@ impl Zval {
         unsafe { i64::from(sys::zend_is_true(self.as_ptr())) != 0 }
     }
 
-    /// PHP's `(int)`.
-    pub(crate) fn to_long(&self) -> Result<i64> {
-        // SAFETY: it only reads a valid zval.
-        Error::unless_thrown(unsafe { sys::zval_get_long_func(self.as_ptr(), true) })
-    }
-
     /// PHP's `(float)`.
     pub(crate) fn to_double(&self) -> Result<f64> {
         // SAFETY: it only reads a valid zval.

@@ -1,0 +1,8 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra\Exception;
+
+/** A keyspace's or table's options are not valid. */
+class ConfigurationException extends ValidationException {}

@@ -1,0 +1,11 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra\Tests\Support;
+
+/** A backed enum to bind. */
+enum Suit: string
+{
+    case Hearts = 'hearts';
+}
