@@ -111,6 +111,8 @@
    <file name="crates/node/src/ddl/options.rs" role="src"/>
    <file name="crates/node/src/ddl/table.rs" role="src"/>
    <file name="crates/node/src/ddl/user_type.rs" role="src"/>
+   <file name="crates/node/src/describe/mod.rs" role="src"/>
+   <file name="crates/node/src/describe/statements.rs" role="src"/>
    <file name="crates/node/src/error.rs" role="src"/>
    <file name="crates/node/src/expression/call.rs" role="src"/>
    <file name="crates/node/src/expression/check.rs" role="src"/>
@@ -123,6 +125,7 @@
    <file name="crates/node/src/function/overloads.rs" role="src"/>
    <file name="crates/node/src/function/time.rs" role="src"/>
    <file name="crates/node/src/lib.rs" role="src"/>
+   <file name="crates/node/src/main.rs" role="src"/>
    <file name="crates/node/src/node.rs" role="src"/>
    <file name="crates/node/src/prepared.rs" role="src"/>
    <file name="crates/node/src/replica.rs" role="src"/>
@@ -130,6 +133,10 @@
    <file name="crates/node/src/schema/mod.rs" role="src"/>
    <file name="crates/node/src/schema/table.rs" role="src"/>
    <file name="crates/node/src/schema/types.rs" role="src"/>
+   <file name="crates/node/src/server/connection.rs" role="src"/>
+   <file name="crates/node/src/server/conversation.rs" role="src"/>
+   <file name="crates/node/src/server/mod.rs" role="src"/>
+   <file name="crates/node/src/server/tls.rs" role="src"/>
    <file name="crates/node/src/statement/mod.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/bind.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/filter.rs" role="src"/>
