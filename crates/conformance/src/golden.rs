@@ -26,6 +26,7 @@ use crate::{Session, Statement, Transcript};
 
 const DIRECTORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/golden");
 const EXTENSION: &str = "golden";
+const MOST_LINES_SHOWN: usize = 8;
 
 pub struct Script {
     pub topic: String,
@@ -191,7 +192,15 @@ impl Step {
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: {}", self.place, crate::literal::printable(&self.cql))?;
-        self.expected.0.iter().try_for_each(|line| writeln!(f, "  expected {line}"))?;
-        self.actual.0.iter().try_for_each(|line| writeln!(f, "  got      {line}"))
+        let (expected, actual) = (&self.expected.0, &self.actual.0);
+        let alike = expected.iter().zip(actual).take_while(|(expected, actual)| expected == actual).count();
+        for (label, lines) in [
+            ("both", &expected[alike.saturating_sub(3)..alike]),
+            ("expected", &expected[alike..]),
+            ("got", &actual[alike..]),
+        ] {
+            lines.iter().take(MOST_LINES_SHOWN).try_for_each(|line| writeln!(f, "  {label:8} {line}"))?;
+        }
+        Ok(())
     }
 }

@@ -202,7 +202,8 @@ impl Transcript {
 
     /// Whether the server broke down, where it should have answered or refused.
     pub fn is_server_fault(&self) -> bool {
-        self.0.last().is_some_and(|line| line.starts_with("error Server:") || line.starts_with("error ReadFailure:"))
+        let faults = ["error Server:", "error ReadFailure:", "error Protocol: Invalid value for the paging state"];
+        self.0.last().is_some_and(|line| faults.iter().any(|fault| line.starts_with(fault)))
     }
 
     /// Whether both say the same. The words after a syntax error's `line` never count, since Cassandra's come

@@ -123,7 +123,11 @@ fn start_with_tls(server: &Identity, client: Option<&Identity>) -> NodeProcess {
 fn serves_over_tls(node: &NodeProcess, server: &Identity, client: Option<&Identity>) -> bool {
     let mut roots = RootCertStore::empty();
     roots.add(server.cert.der().clone()).unwrap();
-    let config = ClientConfig::builder().with_root_certificates(roots);
+    #[allow(deprecated, reason = "the node uses ring too")]
+    let config = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_root_certificates(roots);
     let config = match client {
         None => config.with_no_client_auth(),
         Some(Identity { cert, signing_key }) => {

@@ -39,7 +39,8 @@ fn numbers(rows: &Rows) -> Vec<u64> {
 
 #[test]
 fn moving_the_clock_expires_cells() {
-    let node = node_with("CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t (k, v) VALUES (1, 7) USING TTL 1000");
+    let node =
+        node_with("CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t (k, v) VALUES (1, 7) USING TTL 1000");
     node.config().clock.advance(Duration::from_secs(900));
     assert_eq!(numbers(&rows(run(&node, "SELECT v FROM t"))), [7]);
     node.config().clock.advance(Duration::from_secs(100));
@@ -102,14 +103,17 @@ fn a_prepared_statement_is_forgotten_when_its_own_table_changes() {
 fn a_script_error_gives_the_line_and_column_in_the_file() {
     let error = |script| node_with("").run_script(script).unwrap_err().to_string();
     assert_eq!(error("\u{feff}USE k;\r\n\r\n  SELECT * FROM t;"), "3:3: table t does not exist");
-    assert!(error("USE k;\n-- é\nSELECT *\n/* é */ FORM t").starts_with("4:9: mismatched input 'FORM' expecting K_FROM"));
+    assert!(
+        error("USE k;\n-- é\nSELECT *\n/* é */ FORM t").starts_with("4:9: mismatched input 'FORM' expecting K_FROM")
+    );
     assert!(error("USE k;\nSELECT 'open;\nUSE k;").starts_with("2:8: mismatched character '<EOF>'"));
 }
 
 #[test]
 fn the_tables_from_before_cassandra_3_list_the_schema() {
     let node = node_with("CREATE TABLE users (k int PRIMARY KEY)");
-    let found = rows(run(&node, "SELECT columnfamily_name FROM system.schema_columnfamilies WHERE keyspace_name = 'k'"));
+    let found =
+        rows(run(&node, "SELECT columnfamily_name FROM system.schema_columnfamilies WHERE keyspace_name = 'k'"));
     assert_eq!(found.iter().flatten().collect::<Vec<_>>(), [Some(&b"users"[..])]);
     let found = rows(run(&node, "SELECT strategy_options FROM system.schema_keyspaces WHERE keyspace_name = 'k'"));
     assert_eq!(found.iter().flatten().collect::<Vec<_>>(), [Some(&br#"{"replication_factor":"1"}"#[..])]);
@@ -170,7 +174,9 @@ fn no_statement_or_value_causes_a_panic() {
                 let mut values = cassandra_protocol::request::ValueList::default();
                 for _ in cql.matches('?') {
                     let length = [0, 1, 2, 4, 4, 8, 8, 12, 16][rng.usize(..9)];
-                    values.push_with(|out| out.extend((0..length).map(|_| [0, 0, 0, 1, 0x7f, 0x80, 0xff][rng.usize(..7)])));
+                    values.push_with(|out| {
+                        out.extend((0..length).map(|_| [0, 0, 0, 1, 0x7f, 0x80, 0xff][rng.usize(..7)]))
+                    });
                 }
                 let parameters = Parameters { values: values.values(), page_size: Some(2), ..Parameters::default() };
                 let attempt = std::panic::AssertUnwindSafe(|| node.query(&mut client(), &cql, &parameters).is_ok());

@@ -26,7 +26,8 @@ const START_OF_TIME: i32 = 1_900_000_000;
 pub struct Comparison {
     pub statements: usize,
     pub refused: usize,
-    /// Reads left out, since Cassandra broke down on them. It does on some that group rows next to a deleted range.
+    /// Reads left out, since Cassandra broke down on them. With GROUP BY it can fail next to a deleted range, and
+    /// refuse a paging state of its own making.
     pub faults: usize,
     /// The first of each round that has any.
     pub differences: Vec<Difference>,

@@ -21,6 +21,8 @@ pub struct TlsFiles {
 
 impl TlsFiles {
     pub(super) fn acceptor(&self) -> Result<TlsAcceptor, StartError> {
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds without cmake")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let clients = match &self.client_authorities {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(path) => {
@@ -28,12 +30,16 @@ impl TlsFiles {
                 for authority in certificates(path)? {
                     roots.add(authority).map_err(|cause| StartError::file(path, cause))?;
                 }
-                WebPkiClientVerifier::builder(roots.into()).build().map_err(|cause| StartError::file(path, cause))?
+                WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+                    .build()
+                    .map_err(|cause| StartError::file(path, cause))?
             }
         };
         let key = PrivateKeyDer::from_pem_file(&self.key)
             .map_err(|cause| StartError::file(&self.key, format!("expected an unencrypted PEM key ({cause})")))?;
-        let config = ServerConfig::builder()
+        let config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .expect("ring has ciphers for the default versions")
             .with_client_cert_verifier(clients)
             .with_single_cert(certificates(&self.certificate)?, key)
             .map_err(|cause| StartError::file(&self.certificate, cause))?;
