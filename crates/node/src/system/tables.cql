@@ -76,7 +76,8 @@ CREATE TABLE system_schema.aggregates (
     return_type text, state_func text, state_type text, PRIMARY KEY (keyspace_name, aggregate_name, argument_types)
 );
 
-CREATE TABLE system_virtual_schema.keyspaces (keyspace_name text PRIMARY KEY);
+CREATE TABLE system_virtual_schema.keyspaces (keyspace_name text PRIMARY KEY)
+    WITH comment = 'virtual keyspace definitions';
 CREATE TABLE system_virtual_schema.tables (
     keyspace_name text, table_name text, comment text, PRIMARY KEY (keyspace_name, table_name)
 );
