@@ -308,7 +308,7 @@ pub struct CreateTable {
 pub enum AlterTable {
     Add { columns: Vec<ColumnDefinition>, if_not_exists: bool },
     Drop { columns: Vec<String>, if_exists: bool, timestamp: Option<i64> },
-    Rename { renames: Vec<(String, String)>, if_exists: bool },
+    Rename(Vec<(String, String)>),
     Options(Properties),
     ColumnType,
     Mask,

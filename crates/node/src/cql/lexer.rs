@@ -94,6 +94,14 @@ impl<'a> Lexer<'a> {
                 return Err(SyntaxError::at(self.text, self.offset, what));
             }
         };
+        // Having seen this much, Cassandra insists on -Infinity, -NaN or a negative duration.
+        if let (Kind::Symbol, [b'-', b'i' | b'I' | b'n' | b'N' | b'P', ..]) = (kind, bytes) {
+            return Err(SyntaxError::at(
+                self.text,
+                self.offset,
+                "mismatched character after '-': put a space before the name",
+            ));
+        }
         let token = Token { kind, text: &rest[..length], offset: self.offset };
         self.offset += length;
         Ok(token)

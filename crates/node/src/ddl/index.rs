@@ -58,10 +58,11 @@ pub(super) fn create(
     let index = Index { name, kind, column: column.id, part, options };
     if kind == IndexKind::StorageAttached {
         check_storage_attached(table, column, &index)?;
-        warnings.extend(index.similarity(column).map(|_| VECTOR_WARNING.to_owned()));
     }
     let mut table = Table::clone(table);
     table.indexes.push(index);
+    let vector_indexes = table.indexes.iter().filter_map(|index| index.similarity(table.indexed_column(index)));
+    warnings.extend(vector_indexes.map(|_| VECTOR_WARNING.to_owned()));
     replace_table(keyspace, table);
     Ok(())
 }

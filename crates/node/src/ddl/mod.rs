@@ -34,8 +34,13 @@ pub(crate) fn apply(
     surroundings: &mut Surroundings<'_>,
 ) -> Result<Option<SchemaChange>> {
     let before = schema.keyspaces.get(name).cloned();
-    if let Some(keyspace) = &before {
-        ensure_modifiable(keyspace)?;
+    match (before.as_deref(), &ddl.change) {
+        (
+            Some(Keyspace { kind: kind @ (KeyspaceKind::System | KeyspaceKind::Virtual), .. }),
+            Change::CreateKeyspace(_),
+        ) => bail!("{kind:?} keyspace '{name}' is not user-modifiable"),
+        (Some(keyspace), _) => ensure_modifiable(keyspace)?,
+        (None, _) => {}
     }
     let outcome = match (&ddl.change, schema.keyspaces.get_mut(name)) {
         (Change::CreateAbsent(object), _) => return Err(cannot_create(*object)),

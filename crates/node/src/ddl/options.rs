@@ -200,6 +200,10 @@ fn compaction(mut options: OptionMap) -> Result<OptionMap> {
     let unknown = options.keys().filter(|name| !is_known(name)).join(", ");
     ensure!(unknown.is_empty(), Config: "Properties specified [{unknown}] are not understood by {strategy}");
 
+    options.insert("class".to_owned(), class);
+    if strategy.starts_with("Unified") {
+        return Ok(options);
+    }
     let [min, max] = [("min_threshold", "4"), ("max_threshold", "32")].map(|(name, default)| {
         let text = options.entry(name.to_owned()).or_insert_with(|| default.to_owned());
         text.parse::<u32>().map_err(
@@ -217,7 +221,6 @@ fn compaction(mut options: OptionMap) -> Result<OptionMap> {
         min <= max,
         Config: "Min compaction threshold (got {min}) cannot be greater than max compaction threshold (got {max})"
     );
-    options.insert("class".to_owned(), class);
     Ok(options)
 }
 

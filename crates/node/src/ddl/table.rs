@@ -71,7 +71,8 @@ pub(super) fn create(keyspace: &Keyspace, name: &str, definition: &CreateTable) 
     check_counter_ttl(&table)?;
     ensure!(
         is_plain_name(name),
-        Config: "{table}: Table name must not be empty or not contain non-alphanumeric-underscore characters (got \"{name}\")"
+        Config: "{}.{name}: Table name must not be empty or not contain non-alphanumeric-underscore characters (got \"{name}\")",
+        keyspace.name
     );
     ensure!(
         name.len() <= MAX_NAME_LENGTH,
@@ -106,8 +107,14 @@ fn place_key_columns(columns: &mut [Column], table: &str, definition: &CreateTab
             };
             let ty = &column.ty;
             ensure!(!column.is_primary_key(), "Duplicate column '{name}' in PRIMARY KEY clause for table '{table}'");
-            let family = if ty.is_user_type() { "user-defined" } else { "collection" };
-            ensure!(!ty.multi_cell, "Invalid non-frozen {family} type {ty} for PRIMARY KEY column '{name}'");
+            if let (CqlType::User(user), true) = (&ty.cql, ty.multi_cell) {
+                bail!(
+                    "Invalid non-frozen user-defined type \"{}.{}\" for PRIMARY KEY column '{name}'",
+                    user.keyspace,
+                    user.name
+                );
+            }
+            ensure!(!ty.multi_cell, "Invalid non-frozen collection type {ty} for PRIMARY KEY column '{name}'");
             ensure!(ty.cql != CqlType::Counter, "counter type is not supported for PRIMARY KEY column '{name}'");
             ensure!(ty.durations().is_none(), "duration type is not supported for PRIMARY KEY column '{name}'");
             ensure!(!column.is_static(), "Static column '{name}' cannot be part of the PRIMARY KEY");
@@ -177,12 +184,10 @@ pub(super) fn alter(keyspace: &Keyspace, table: &mut Table, alteration: &AlterTa
                 }
             }
         }
-        AlterTable::Rename { renames, if_exists } => {
+        // Cassandra refuses an unknown column even after IF EXISTS.
+        AlterTable::Rename(renames) => {
             for (from, to) in renames {
-                match table.columns.iter().position(|column| *column.name == **from) {
-                    Some(index) => rename_column(table, index, to)?,
-                    None => ensure!(*if_exists, "Column {from} was not found in table {table}"),
-                }
+                rename_column(table, from, to)?;
             }
         }
         AlterTable::Options(properties) => {
@@ -245,15 +250,17 @@ fn drop_column(table: &mut Table, column: Arc<Column>, dropped_at: i64) -> Resul
     Ok(())
 }
 
-fn rename_column(table: &mut Table, index: usize, to: &str) -> Result<()> {
-    let column = &table.columns[index];
+fn rename_column(table: &mut Table, from: &str, to: &str) -> Result<()> {
+    let column = table.existing_column(from)?.clone();
     ensure!(column.is_primary_key(), "Cannot rename non PRIMARY KEY column {column}");
     ensure!(
         table.column(to).is_none(),
         "Cannot rename column {column} to {to} in table '{table}'; another column with that name already exists"
     );
-    let indexes = indexes_on(table, column);
+    let indexes = indexes_on(table, &column);
     ensure!(indexes.is_empty(), "Can't rename column {column} because it has dependent secondary indexes ({indexes})");
-    Arc::make_mut(&mut table.columns[index]).name = to.into();
+    for renamed in table.columns.iter_mut().filter(|other| other.id == column.id) {
+        Arc::make_mut(renamed).name = to.into();
+    }
     Ok(())
 }

@@ -87,7 +87,8 @@ fn virtual_element(kind: &str, name: &str, structure: &str) -> String {
 }
 
 fn columns<'a>(table: &'a Table, extra: impl Iterator<Item = &'a Arc<Column>>) -> String {
-    let mut lines = table.columns.iter().chain(extra).map(|each| column(each)).collect_vec();
+    let in_order = table.columns.iter().sorted_by_key(|each| (each.kind, each.ty.multi_cell));
+    let mut lines = in_order.chain(extra).map(|each| column(each)).collect_vec();
     let names = |columns: &[Arc<Column>]| columns.iter().map(|column| quote_name(&column.name)).join(", ");
     match (table.partition_key(), table.clustering()) {
         ([_], []) => lines[0] += " PRIMARY KEY",

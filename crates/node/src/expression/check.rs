@@ -204,7 +204,11 @@ impl<'a> Checker<'a> {
 
     fn collection(&mut self, kind: &str, receiver: &Receiver, items: &'a [Expr], element: &CqlType) -> Result<Term> {
         let parts = items.iter().map(|item| self.member(kind, receiver, "value", item, element)).try_collect()?;
-        self.composite(&receiver.ty, parts)
+        if self.selecting && kind == "list" {
+            Ok(Term::SelectedList(parts))
+        } else {
+            self.composite(&receiver.ty, parts)
+        }
     }
 
     fn member(&mut self, kind: &str, whole: &Receiver, role: &str, expr: &'a Expr, ty: &CqlType) -> Result<Term> {

@@ -35,7 +35,8 @@ impl Fit {
             | (LiteralKind::Uuid, Uuid | Timeuuid)
             | (LiteralKind::Boolean, Boolean)
             | (LiteralKind::Duration, Duration)
-            | (LiteralKind::Hex, Blob | Tuple(_)) => true,
+            | (LiteralKind::Hex, Blob)
+            | (_, Tuple(_)) => true,
             _ => false,
         };
         match is_allowed {
@@ -144,7 +145,8 @@ impl<'a> Checker<'a> {
                     .map(|(k, v)| CqlType::map(k, v))
             }
             Expr::Null | Expr::Marker(_) | Expr::Map(_) | Expr::Fields(_) => None,
-            Expr::Tuple(items) if items.len() == 1 => return self.infer(&items[0], guess),
+            // This could be a tuple of one as well.
+            Expr::Tuple(items) if items.len() == 1 => None,
             Expr::Tuple(items) => types_of(&mut items.iter())?.into_iter().collect::<Option<_>>().map(CqlType::Tuple),
             Expr::Hint(ty, _) => Some(resolve_type(ty, self.keyspace)?.cql),
             Expr::Cast(_, ty) => Some(resolve_type(ty, self.keyspace)?.cql),

@@ -29,6 +29,8 @@ pub(crate) enum Term {
     Marker(usize, CqlType),
     /// A collection, vector, tuple or user type's value. A map's keys and values take turns.
     Composite(DataType, Vec<Term>),
+    /// Unlike other lists, one in a selector may hold nulls.
+    SelectedList(Vec<Term>),
     Call(Arc<Function>, Vec<Term>),
     Column(Arc<Column>),
     /// The result of the selection's aggregate at this position.
@@ -82,6 +84,7 @@ impl Term {
             Term::Column(column) => scope.row.and_then(|row| row.value(column, scope.now)),
             Term::Aggregate(index) => scope.aggregates[*index].clone(),
             Term::Composite(ty, parts) => Some(compose(ty, parts, scope)?),
+            Term::SelectedList(items) => Some(value::collection(1, evaluate_all(items, scope)?)),
             Term::Call(function, arguments) => {
                 let is_unset = arguments.iter().any(|argument| argument.is_unset(scope));
                 ensure!(!is_unset, "Invalid unset value for argument in call to function {}", function.name);

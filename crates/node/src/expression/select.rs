@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
         Ok(match expr {
             Expr::Column(name) => self.table.existing_column(name)?.ty.clone(),
             Expr::Field(whole, field) => {
-                let ty = self.selector_type(whole)?;
+                let ty = self.selector_type(unwrapped(whole))?;
                 ensure!(ty.is_user_type(), "Invalid field selection: {whole} of type {ty} is not a user type");
                 ty.field(field).ok_or_else(|| refusal!("{whole} of type {ty} has no field {field}"))?.1.into()
             }
@@ -93,7 +93,7 @@ impl<'a> Checker<'a> {
 
     fn access(&mut self, expr: &'a Expr, whole: &'a Expr) -> Result<Term> {
         let label = self.label(whole)?;
-        let (whole, ty) = self.typed(whole)?;
+        let (whole, ty) = self.typed(unwrapped(whole))?;
         let role = if matches!(ty.cql, CqlType::Map(..)) { "key" } else { "value" };
         let key = Receiver::new(format!("{role}({label})"), ty.members().map_or(&ty.cql, |(keys, _)| keys));
         self.selecting = false;
@@ -135,6 +135,14 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// What stands inside a pair of parentheses.
+fn unwrapped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Tuple(items) if items.len() == 1 => &items[0],
+        _ => expr,
+    }
+}
+
 impl Term {
     /// Whether it keeps the order of the column that it reads.
     pub(crate) fn is_monotonic(&self) -> bool {
@@ -149,7 +157,9 @@ impl Term {
     pub(crate) fn columns(&self) -> Vec<&Arc<Column>> {
         match self {
             Term::Column(column) | Term::Property(_, column, _) => vec![column],
-            Term::Composite(_, inner) | Term::Call(_, inner) => inner.iter().flat_map(Term::columns).collect(),
+            Term::Composite(_, inner) | Term::SelectedList(inner) | Term::Call(_, inner) => {
+                inner.iter().flat_map(Term::columns).collect()
+            }
             Term::Part(access) => access.whole.columns(),
             Term::Constant(_) | Term::Marker(..) | Term::Aggregate(_) => Vec::new(),
         }

@@ -34,7 +34,14 @@ pub(crate) struct Accumulator<'a> {
 
 impl<'a> Accumulator<'a> {
     pub(crate) fn new(aggregate: Aggregate, function: &'a Function) -> Self {
-        Accumulator { aggregate, function, count: 0, extreme: None, total: Number::Integer(0), compensated: (0.0, 0.0) }
+        Accumulator {
+            aggregate,
+            function,
+            count: 0,
+            extreme: None,
+            total: Number::Varint(0.into()),
+            compensated: (0.0, 0.0),
+        }
     }
 
     pub(crate) fn add(&mut self, value: Option<Value>) -> Result<()> {

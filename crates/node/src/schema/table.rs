@@ -15,8 +15,7 @@ pub struct Table {
     pub id: Uuid,
     pub keyspace: Arc<str>,
     pub name: Arc<str>,
-    /// In the order of `SELECT *`: the primary key, then static and regular columns, each by name with those of many
-    /// cells last. Only [`Table::sort_columns`] need know that.
+    /// In the order of `SELECT *`: the primary key, then static and regular columns, each by name.
     pub columns: Vec<Arc<Column>>,
     pub dropped_columns: BTreeMap<String, DroppedColumn>,
     pub indexes: Vec<Index>,
@@ -98,7 +97,7 @@ impl Table {
     }
 
     pub(crate) fn sort_columns(&mut self) {
-        self.columns.sort_by_key(|column| (column.kind, column.position, column.ty.multi_cell, column.name.clone()));
+        self.columns.sort_by_key(|column| (column.kind, column.position, column.name.clone()));
     }
 
     pub(crate) fn int_option(&self, name: &str) -> i32 {

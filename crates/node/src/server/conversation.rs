@@ -151,7 +151,8 @@ impl<'a> Conversation<'a> {
                 node.execute(&mut self.client, id, result_metadata_id, &parameters)
             }
             Request::Batch(batch) => node.batch(&mut self.client, &batch),
-        }?;
+        }
+        .map_err(|error| crate::error::for_version(error, self.client.version))?;
         if let QueryResult::SchemaChange(change) = &result {
             // This fails only when nobody has registered.
             _ = self.shared.events.send(Event::Schema((**change).clone()));

@@ -8,7 +8,7 @@ mod write;
 use std::sync::Arc;
 
 use cassandra_protocol::request::Parameters;
-use cassandra_protocol::response::Columns;
+use cassandra_protocol::response::{Columns, Failures};
 
 use self::select::Select;
 use self::write::Write;
@@ -16,7 +16,7 @@ pub(crate) use self::write::{Batch, BatchItem};
 use crate::clock::Clock;
 use crate::coordinator::Coordinator;
 use crate::cql::ast::{self, Parsed, QualifiedName, Statement};
-use crate::error::{Result, bail, ensure, refusal};
+use crate::error::{ErrorKind, Result, ServerError, ensure, refusal};
 use crate::expression::{Checker, Markers, Scope, Term};
 use crate::schema::{Keyspace, Schema, Table};
 use crate::system::LocalNode;
@@ -54,6 +54,11 @@ pub(crate) struct Request<'a> {
 }
 
 impl Request<'_> {
+    /// This node as the one replica that failed, for a reason by its code.
+    fn own_failure(&self, reason: u16) -> Failures {
+        Failures { count: 1, reasons: vec![(self.local.config.address.ip(), reason)] }
+    }
+
     fn keyspace_of(&self, table: &Table) -> Result<&Keyspace> {
         self.schema.keyspace(&table.keyspace).ok_or_else(|| refusal!("keyspace {} does not exist", table.keyspace))
     }
@@ -115,7 +120,10 @@ impl Planner<'_> {
             Statement::Ddl(ddl) => Action::Ddl { keyspace: self.keyspace(&ddl.object)?, ddl: ddl.into() },
             Statement::Describe(describe) => Action::Describe(describe),
             Statement::AccessControl(words) => {
-                bail!(Unauthorized: "The bundled node has no roles or permissions, and does not support {words}")
+                // These are the codes that Cassandra gives a client when it asks for no password.
+                let message = format!("The bundled node has no roles or permissions, and does not support {words}");
+                let kind = if words.starts_with("CREATE") { ErrorKind::Invalid } else { ErrorKind::Unauthorized };
+                return Err(ServerError::new(kind, message));
             }
         })
     }

@@ -193,6 +193,12 @@ impl Row {
         self.marker.iter().chain(self.cells()).any(|cell| cell.live_value(now).is_some())
     }
 
+    /// The tombstones and expired cells that a read must step over. Those from before `since` could have been purged.
+    pub(crate) fn tombstones(&self, since: i64, now: i64) -> usize {
+        let cells = self.cells().filter(|cell| cell.live_value(now).is_none() && cell.at >= since).count();
+        cells.max(usize::from(self.deletion.is_some_and(|deletion| deletion.at >= since) && !self.is_live(now)))
+    }
+
     fn data(&self, column: ColumnId) -> Option<&ColumnData> {
         self.columns.binary_search_by_key(&column, |(id, _)| *id).ok().map(|index| &self.columns[index].1)
     }

@@ -152,7 +152,8 @@ impl Number {
             CqlType::Double => Number::Double(apply(self.to_double(), operator, right.to_double())),
             CqlType::Decimal => {
                 let operand = |number: &Number| match number {
-                    Number::Float(number) => Number::Double((*number).into()).to_bounded_decimal(),
+                    // Cassandra takes these by way of a double, so that 1 becomes 1.0.
+                    Number::Float(_) | Number::Integer(_) => Number::Double(number.to_double()).to_bounded_decimal(),
                     _ => number.to_bounded_decimal(),
                 };
                 let (left, right) = (operand(self)?, operand(right)?);

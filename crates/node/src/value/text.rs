@@ -65,6 +65,12 @@ pub(crate) fn parse(ty: &CqlType, text: &str, now: i64) -> Result<Value> {
             duration::parse(text)?.encode(&mut out);
             out.into()
         }
+        // A spelling from before CQL, which Cassandra still takes: the items with colons between them.
+        Tuple(items) if text.split(':').count() <= items.len() => {
+            let parts: Vec<_> =
+                text.split(':').zip(items.iter()).map(|(part, ty)| parse(ty, part, now).map(Some)).try_collect()?;
+            super::record(parts)
+        }
         List(_) | Set(_) | Map(..) | Tuple(_) | User(_) | Vector(..) => return Err(unable(&ty.to_string())),
     })
 }

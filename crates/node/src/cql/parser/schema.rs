@@ -6,7 +6,6 @@ use super::{Parser, Result};
 use crate::cql::ast::*;
 use crate::cql::lexer::Kind;
 
-const KEYSPACE: &[&str] = &["keyspace", "schema"];
 const TABLE: &[&str] = &["table", "columnfamily"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +20,7 @@ impl Parser<'_> {
         let verbs = [("create", Verb::Create), ("alter", Verb::Alter), ("drop", Verb::Drop)];
         let (_, verb) = verbs.into_iter().find(|(word, _)| self.eat(word)).ok_or_else(|| self.no_alternative())?;
         let (lenient, object, change);
-        if self.eat_any(KEYSPACE) {
+        if self.eat("keyspace") {
             lenient = self.lenient(verb)?;
             let name = self.object_name("keyspace")?;
             object = QualifiedName { keyspace: Some(name.clone()), name };
@@ -166,7 +165,8 @@ impl Parser<'_> {
             let columns = self.one_or_parenthesized(Self::name)?;
             AlterTable::Drop { columns, if_exists, timestamp: self.clause(&["using", "timestamp"], Self::integer)? }
         } else if self.eat("rename") {
-            AlterTable::Rename { if_exists: self.lenient(Verb::Alter)?, renames: self.renames()? }
+            self.lenient(Verb::Alter)?;
+            AlterTable::Rename(self.renames()?)
         } else if self.eat("alter") {
             self.lenient(Verb::Alter)?;
             self.name()?;

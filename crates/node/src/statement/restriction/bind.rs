@@ -151,6 +151,15 @@ impl Restrictions {
             if let Some((restriction, limits)) = range {
                 for (limit, is_lower) in limits.iter().zip([true, false]) {
                     let Some((operand, included)) = limit else { continue };
+                    if operand.tuple_size.is_none()
+                        && !operand.term.is_unset(scope)
+                        && operand.term.evaluate(scope)?.is_none()
+                    {
+                        // In a read, Cassandra puts null before the first row. In a deletion it fails on the replica.
+                        ensure!(self.is_read, "Invalid null value in condition for column {}", restriction.first());
+                        allowed.retain(|_| is_lower != restriction.first().descending);
+                        continue;
+                    }
                     let beyond = beyond(columns, &prefix, restriction.operand(operand, scope)?, is_lower, *included);
                     allowed = iproduct!(&allowed, &beyond).filter_map(|(a, b)| a.intersection(b)).collect();
                 }

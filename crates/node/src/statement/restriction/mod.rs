@@ -25,6 +25,7 @@ pub(super) struct Restrictions {
     clustering: Vec<Restriction>,
     other: Vec<Restriction>,
     token: Option<Restriction>,
+    is_read: bool,
     /// Whether partitions are found by walking the ring, as opposed to by their keys.
     pub is_range: bool,
     pub uses_index: bool,

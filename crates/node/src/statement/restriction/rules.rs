@@ -31,7 +31,7 @@ impl Restrictions {
         purpose: Purpose,
         checker: &mut Checker<'a>,
     ) -> Result<Self> {
-        let mut all = Restrictions::default();
+        let mut all = Restrictions { is_read: purpose.write_verb().is_none(), ..Restrictions::default() };
         for relation in relations {
             if let Some(verb) = purpose.write_verb() {
                 ensure!(!relation.operator.is_contains(), "Cannot use {verb} with {}", relation.operator);

@@ -4,6 +4,7 @@ mod collect;
 mod paging;
 mod run;
 mod selection;
+mod tombstones;
 
 use std::sync::Arc;
 

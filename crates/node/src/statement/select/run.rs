@@ -6,6 +6,7 @@ use cassandra_protocol::response::Rows;
 use super::collect::Collector;
 use super::paging::PagingState;
 use super::selection::Line;
+use super::tombstones::TombstoneWatch;
 use super::{Grouping, Order, Select};
 use crate::coordinator::{Next, scan};
 use crate::error::{Result, ensure, refusal};
@@ -44,8 +45,9 @@ impl Select {
         } else if is_grouped && self.restrictions.key_is_in() {
             request.warnings.push("Aggregation query used on multiple partition keys (IN restriction)".into());
         }
-        let page_size = page_size.filter(|size| is_grouped || *size < limit);
+
         let sorts_afterwards = self.restrictions.key_is_in() && matches!(self.order, Order::Clustering { .. });
+        let page_size = page_size.filter(|size| is_grouped || sorts_afterwards || *size < limit);
         ensure!(
             !(sorts_afterwards && page_size.is_some()),
             "Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the \
@@ -87,13 +89,13 @@ impl Select {
     /// Shows a reader the rows that the restrictions allow. Returns the last partition key, if they name the keys.
     fn read(
         &self,
-        request: &Request<'_>,
+        request: &mut Request<'_>,
         consistency: Consistency,
         mut after: Option<Position>,
         expected_rows: usize,
         reader: &mut dyn FnMut(Entry) -> Result<Next>,
     ) -> Result<Option<PartitionKey>> {
-        let (table, restrictions, scope) = (&self.table, &self.restrictions, &request.scope);
+        let (table, restrictions, scope) = (&self.table, &self.restrictions, &{ request.scope });
         let filter = restrictions.row_filter(table, scope)?;
         let mut keys = if restrictions.is_range { Vec::new() } else { restrictions.partition_keys(scope)? };
         let slices = restrictions.slices(table, scope)?;
@@ -107,10 +109,7 @@ impl Select {
         let keyspace = request.keyspace_of(table)?;
         let made_up = (keyspace.kind != KeyspaceKind::User)
             .then(|| system::snapshot(table, &keys, request.schema, request.local));
-        let fetch = |command: &ReadCommand| match &made_up {
-            Some(store) => Ok(store.read(command)),
-            None => request.coordinator.read(command),
-        };
+
         if range.is_some() || !keys.is_empty() {
             request.coordinator.ensure_available(keyspace, consistency)?;
         }
@@ -123,7 +122,7 @@ impl Select {
                 false => Ok(Next::Row),
             };
         let reversed = matches!(self.order, Order::Clustering { reversed: true, .. });
-        let count = keys.len().max(1);
+        let (count, watch) = (keys.len().max(1), TombstoneWatch::new(table));
         let all = range.into_iter().chain(keys.into_iter().map(Partitions::One));
         for (partitions, slices) in all.zip(std::iter::repeat_n(slices, count)) {
             let command = ReadCommand {
@@ -134,7 +133,17 @@ impl Select {
                 after: after.take(),
                 limit: expected_rows,
             };
-            if !scan(&fetch, command, scope.now, &mut filtered)? {
+            let fetch = |command: &ReadCommand| match &made_up {
+                Some(store) => Ok(store.read(command)),
+                // Cassandra reads for an aggregate page by page, so its counts stay low.
+                None if !matches!(self.grouping, Grouping::EachRow) => request.coordinator.read(command),
+                None => {
+                    request.coordinator.read(command).and_then(|chunk| watch.count(&chunk, request).map(|()| chunk))
+                }
+            };
+            let wants_more = scan(&fetch, command, scope.now, &mut filtered)?;
+            request.warnings.extend(watch.warning());
+            if !wants_more {
                 break;
             }
         }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use cassandra_protocol::CqlType;
-use cassandra_protocol::response::{Acknowledgements, Failures, WriteType};
+use cassandra_protocol::response::{Acknowledgements, WriteType};
 use itertools::Itertools;
 
 use super::Pending;
@@ -17,7 +16,6 @@ const BATCH_WARNING_SIZE: usize = 5 << 10;
 const BATCH_MAX_SIZE: usize = 50 << 10;
 const UNLOGGED_WARNING_PARTITIONS: usize = 10;
 const LEGACY_TERM_LIMIT: usize = u16::MAX as usize;
-const ATTACHED_TERM_MAX_SIZE: usize = 8 << 10;
 
 /// A batch on one partition is one mutation, to which none of this applies.
 pub(super) fn check_batch(
@@ -75,18 +73,6 @@ pub(super) fn check_indexed_values(table: &Table, mutation: &Mutation, request: 
                 );
             } else if let Some(measure) = index.similarity(column) {
                 measure.objection(&value).map_or(Ok(()), |objection| Err(replica_failure(&objection, request)))?;
-            } else {
-                let kind = if matches!(index.value_type(column), CqlType::Ascii | CqlType::Text) {
-                    "string"
-                } else {
-                    "frozen"
-                };
-                ensure!(
-                    size <= ATTACHED_TERM_MAX_SIZE,
-                    "Guardrail sai_{kind}_term_size violated: Value of column '{column}' has size {:.3}KiB, \
-                     this exceeds the failure threshold of 8.000KiB.",
-                    size as f64 / 1024.0
-                );
             }
         }
     }
@@ -97,7 +83,7 @@ pub(super) fn check_indexed_values(table: &Table, mutation: &Mutation, request: 
 fn replica_failure(reason: &str, request: &Request<'_>) -> ServerError {
     let kind = ErrorKind::WriteFailure {
         replicas: Acknowledgements { consistency: request.parameters.consistency, received: 0, required: 1 },
-        failures: Failures { count: 1, reasons: vec![(request.local.config.address.ip(), 0)] },
+        failures: request.own_failure(0),
         write_type: WriteType::Simple,
     };
     ServerError::new(kind, format!("Operation failed - received 0 responses and 1 failures: {reason}"))

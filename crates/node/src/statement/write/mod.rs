@@ -129,10 +129,9 @@ impl Write {
             );
         }
         if let Some(value) = table.columns_of(ColumnKind::Regular).first().filter(|_| table.compact_storage) {
-            ensure!(
-                self.purpose == Purpose::Delete || !self.operations.is_empty() || table.clustering().is_empty(),
-                "Column {value} is mandatory for this COMPACT STORAGE table"
-            );
+            let has_value = self.purpose == Purpose::Delete || !self.operations.is_empty();
+            ensure!(has_value || !table.clustering().is_empty(), "Some clustering keys are missing: column1");
+            ensure!(has_value, "Column {value} is mandatory for this COMPACT STORAGE table");
         }
         Ok(())
     }
