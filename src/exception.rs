@@ -35,6 +35,7 @@ exceptions! {
     DivideByZero: Self::Range.class(),
     Runtime: "RuntimeException",
     Timeout: Self::Runtime.class(),
+    Bulk: Self::Runtime.class(),
     Authentication: Self::Runtime.class(),
     Protocol: Self::Runtime.class(),
     Server: Self::Runtime.class(),

@@ -32,10 +32,14 @@ static MODULE: zend::Module = zend::Module {
 fn start() {
     log::start();
     reactor::watch_for_forks();
-    exception::register(failure::add_getters);
+    exception::register(|exception, class| match exception {
+        exception::Exception::Bulk => session::add_bulk_getters(class),
+        _ => failure::add_getters(exception, class),
+    });
     types::register();
     value::register();
     container::register();
+    codec::register();
     root::register();
     cluster::register();
     session::register();

@@ -4,6 +4,7 @@ use cassandra_protocol::request::BatchKind;
 use cassandra_protocol::{Consistency, CqlType};
 
 use crate::cluster::Builder;
+use crate::codec::UnsetValue;
 use crate::zend::{ClassBuilder, Plain};
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -40,5 +41,6 @@ pub(crate) fn register() {
         .string_constant("VERSION", VERSION)
         .string_constant("CPP_DRIVER_VERSION", CPP_DRIVER_VERSION)
         .static_method("cluster()", |_| Ok(Builder::default()))
+        .static_method("unset()", |_| Ok(UnsetValue))
         .register();
 }

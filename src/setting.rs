@@ -5,7 +5,7 @@ use std::time::Duration;
 use cassandra_protocol::Consistency;
 
 use crate::exception::invalid_argument;
-use crate::zend::{Kind, Result, Zval};
+use crate::zend::{Args, Kind, Result, Zval};
 
 /// What stands in for "no limit", and for any longer time, so that adding it to an instant cannot overflow.
 pub(crate) const FOREVER: Duration = Duration::from_secs(10 * 365 * 86_400);
@@ -45,4 +45,11 @@ fn level(value: &Zval) -> Option<Consistency> {
 /// Above zero. No page comes near the most that the protocol can ask for, so a larger size means the same.
 pub(crate) fn page_size(rows: i64) -> Option<i32> {
     (rows > 0).then(|| rows.try_into().unwrap_or(i32::MAX))
+}
+
+/// An argument that counts something, from 1 to `most`.
+pub(crate) fn count(args: Args<'_>, index: usize, name: &str, default: usize, most: usize) -> Result<usize> {
+    let Some(given) = args.optional(index) else { return Ok(default) };
+    let count = usize::try_from(args.long(index)?).ok().filter(|count| (1..=most).contains(count));
+    count.ok_or_else(|| invalid_argument(name, format_args!("an integer between 1 and {most}"), given))
 }

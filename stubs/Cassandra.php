@@ -69,4 +69,11 @@ final class Cassandra
      * @return Cassandra\Cluster\Builder
      */
     public static function cluster() {}
+
+    /**
+     * The argument that leaves its cell as it is, where null would delete it.
+     *
+     * @return Cassandra\UnsetValue
+     */
+    public static function unset() {}
 }

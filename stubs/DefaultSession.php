@@ -92,4 +92,52 @@ final class DefaultSession implements Session
      * @return DefaultSchema
      */
     public function schema() {}
+
+    /**
+     * Runs one statement for each list of arguments, many at a time and in any order, and returns when all have ended.
+     *
+     * @template K
+     * @param string|SimpleStatement|PreparedStatement $statement
+     * @param iterable<K, array<array-key, mixed>> $argumentLists read no faster than it is needed
+     * @param ExecutionOptions|Options|null $options for each execution
+     * @param int<1, 2048> $concurrency how many are under way at most
+     * @param (callable(int, int): mixed)|null $onProgress told how many have succeeded and how many have failed
+     * @param (callable(K, \Throwable): mixed)|null $onFailure without it, a failure stops the input
+     * @param (callable(K, Rows): mixed)|null $onResult
+     * @return int how many succeeded
+     * @throws Exception\BulkException after a failure, if there is no `$onFailure`
+     */
+    public function executeMany(
+        $statement,
+        $argumentLists,
+        $options = null,
+        $concurrency = 256,
+        $onProgress = null,
+        $onFailure = null,
+        $onResult = null,
+    ) {}
+
+    /**
+     * Reads a table in parallel, each token range from one of its replicas. Every row comes once, in no set order.
+     *
+     * @param string $table `table` or `keyspace.table`, as the schema spells them and without quotes
+     * @param list<string>|null $columns null for all
+     * @param ExecutionOptions|Options|null $options for each page
+     * @param array<array{start: int|numeric-string, end: int|numeric-string, ...}>|null $ranges null for the whole ring
+     * @param int<1, 256> $concurrency how many pages are fetched at once
+     * @return RowStream
+     * @throws Exception
+     */
+    public function scan($table, $columns = null, $options = null, $ranges = null, $concurrency = 8) {}
+
+    /**
+     * Ranges that cover the ring once, for processes to share a `scan()`. Each has the tokens above `start`, up to and
+     * including `end`.
+     *
+     * @param string $table as for `scan()`
+     * @param int<1, 65536> $atLeast
+     * @return list<array{start: int, end: int, replicas: list<string>}>
+     * @throws Exception
+     */
+    public function tokenRanges($table, $atLeast = 1) {}
 }

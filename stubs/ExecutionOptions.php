@@ -13,6 +13,10 @@ namespace Cassandra;
  *     serial_consistency?: \Cassandra::CONSISTENCY_SERIAL|\Cassandra::CONSISTENCY_LOCAL_SERIAL,
  *     page_size?: positive-int,
  *     paging_state_token?: string|null,
+ *     page_token?: string|null,
+ *     paging?: bool,
+ *     plain_values?: bool|null,
+ *     row_class?: class-string|null,
  *     timeout?: int|float|null,
  *     retry_policy?: RetryPolicy,
  *     timestamp?: int|numeric-string,
@@ -28,6 +32,10 @@ namespace Cassandra;
  * @property-read int|null $serialConsistency
  * @property-read int|null $pageSize
  * @property-read string|null $pagingStateToken
+ * @property-read string|null $pageToken
+ * @property-read bool|null $paging
+ * @property-read bool|null $plainValues
+ * @property-read class-string|null $rowClass
  * @property-read int|float|null $timeout
  * @property-read RetryPolicy|null $retryPolicy
  * @property-read string|null $timestamp

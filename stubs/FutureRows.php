@@ -19,4 +19,18 @@ final class FutureRows implements Future
      * @throws Exception
      */
     public function get($timeout = null) {}
+
+    /**
+     * Whether `get()` would return, or throw, without waiting.
+     *
+     * @return bool
+     */
+    public function isReady() {}
+
+    /**
+     * A stream that turns readable when the future is ready, and stays so. For many futures, use `Async\Reactor`.
+     *
+     * @return resource
+     */
+    public function getResource() {}
 }

@@ -5,7 +5,8 @@ declare(strict_types=1);
 namespace Cassandra;
 
 /**
- * One page of a result. A row is an array keyed by column name. `foreach` covers this page only.
+ * One page of a result. A row is an array keyed by column name, or an object of the `row_class` option's class.
+ * `foreach` covers this page only, and `stream()` all of them.
  *
  * @phpstan-type Row array<array-key, mixed>
  * @implements \Iterator<int, Row>
@@ -119,4 +120,33 @@ final class Rows implements \Countable, \Iterator, \ArrayAccess
      * @return array<string, string|null>
      */
     public function customPayload() {}
+
+    /**
+     * The rows of this page and of all later ones, for one `foreach`. The next page is fetched meanwhile.
+     *
+     * @param int|float|null $timeout seconds to wait for each page; null waits until its request's own deadline
+     * @return RowStream
+     */
+    public function stream($timeout = null) {}
+
+    /**
+     * Text for the `page_token` option, which resumes after this page in any process. It needs no escaping in a URL.
+     *
+     * @return string|null null on the last page
+     */
+    public function nextPageToken() {}
+
+    /**
+     * False if this is the answer to a conditional write whose condition did not hold.
+     *
+     * @return bool
+     */
+    public function wasApplied() {}
+
+    /**
+     * The type of each column by its name, also when there are no rows.
+     *
+     * @return array<array-key, Type>
+     */
+    public function columns() {}
 }

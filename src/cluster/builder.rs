@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use cassandra_client::config::{ContactPoint, Credentials};
 use cassandra_client::policy::Reconnection;
-use cassandra_client::{Config, Lifetime, Options};
+use cassandra_client::{Config, Keyspace, Lifetime, Options};
 use cassandra_protocol::Version;
 use cassandra_protocol::frame::Compression;
 
@@ -14,6 +14,7 @@ use super::arguments::{self, number_in, seconds, seconds_or_off};
 use super::default_cluster::{Behaviour, Cluster, Route};
 use super::policies::timestamp_generator;
 use super::profile::{Choices, Chooser, Profile, choose, profile_name, shared_methods};
+use crate::codec::Form;
 use crate::exception::{Exception, code, invalid_argument};
 use crate::setting;
 use crate::zend::{self, Args, Array, ClassBuilder, Obj, Owned, Result, Str, Zval};
@@ -36,6 +37,7 @@ pub(super) struct Draft {
     pub(super) protocol_version: Option<i64>,
     pub(super) io_threads: Option<u16>,
     pub(super) timestamp_generator: Zval,
+    pub(super) keyspace: Keyspace,
     profiles: Vec<(Owned<Str>, Choices)>,
 }
 
@@ -76,7 +78,13 @@ impl Builder {
             (name.clone(), route)
         };
         let profiles = draft.profiles.iter().map(profile).collect();
-        Ok(Cluster { main, profiles, behaviour: draft.behaviour, observer: self.observer.borrow().clone() })
+        Ok(Cluster {
+            main,
+            profiles,
+            keyspace: draft.keyspace.clone(),
+            behaviour: draft.behaviour,
+            observer: self.observer.borrow().clone(),
+        })
     }
 }
 
@@ -100,6 +108,7 @@ pub(super) fn register() {
         .with(discovery_methods)
         .with(connection_methods)
         .with(request_methods)
+        .method("withUrl(#url)", |this, args| super::url::configure(this, args.get(0)).map(|()| this.share()))
         .method("build()", |this, _| this.build())
         .register();
 }
@@ -238,6 +247,9 @@ fn request_methods(class: ClassBuilder<Builder>) -> ClassBuilder<Builder> {
         })
         .method("withAutoPrepare(enabled = true)", |this, args| {
             switch(this, args, |draft| &mut draft.behaviour.auto_prepare)
+        })
+        .method("withPlainValues(enabled = true)", |this, args| {
+            set(this, Form::plain_if(args.bool_or(0, true)?), |draft, form| draft.behaviour.form = form)
         })
         .method("withExecutionProfile(name, profile)", |this, args| {
             let name = profile_name(args.get(0))?;

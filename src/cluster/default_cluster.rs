@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cassandra_client::{Config, Lifetime, Options, keyspace_from_identifier};
+use cassandra_client::{Config, Keyspace, Lifetime, Options, keyspace_from_identifier};
 
+use crate::codec::Form;
 use crate::exception::{Exception, excerpt, invalid_argument};
 use crate::session::{Future, Session};
 use crate::setting;
@@ -15,6 +16,8 @@ const INTERFACE: &str = "Cassandra\\Cluster";
 pub(crate) struct Cluster {
     pub(crate) main: Route,
     pub(super) profiles: Vec<(Owned<Str>, Route)>,
+    /// From the URL, for a `connect()` that names none.
+    pub(super) keyspace: Keyspace,
     pub(crate) behaviour: Behaviour,
     pub(crate) observer: Option<Zval>,
 }
@@ -35,11 +38,18 @@ pub(crate) struct Behaviour {
     pub(crate) default_timeout: Option<Duration>,
     pub(crate) auto_prepare: bool,
     pub(crate) schema_metadata: bool,
+    pub(crate) form: Form,
 }
 
 impl Default for Behaviour {
     fn default() -> Self {
-        Self { lifetime: Lifetime::Persistent, default_timeout: None, auto_prepare: true, schema_metadata: true }
+        Self {
+            lifetime: Lifetime::Persistent,
+            default_timeout: None,
+            auto_prepare: true,
+            schema_metadata: true,
+            form: Form::Objects,
+        }
     }
 }
 
@@ -59,9 +69,11 @@ impl Cluster {
 }
 
 fn connect(cluster: &Obj<Cluster>, args: Args<'_>) -> Result<Future> {
-    let identifier = args.optional(0).map(|_| args.string(0)).transpose()?;
-    let identifier = identifier.as_ref().map_or(Some(""), |identifier| identifier.to_str());
-    let identifier = identifier.ok_or_else(|| invalid_argument("keyspace", "a name in UTF-8", args.get(0)))?;
+    if args.optional(0).is_none() {
+        return Session::connect(cluster, cluster.keyspace.clone());
+    }
+    let identifier = args.string(0)?;
+    let identifier = identifier.to_str().ok_or_else(|| invalid_argument("keyspace", "a name in UTF-8", args.get(0)))?;
     Session::connect(cluster, keyspace_from_identifier(identifier))
 }
 

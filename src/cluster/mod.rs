@@ -6,6 +6,7 @@ mod default_cluster;
 mod dump;
 mod policies;
 mod profile;
+mod url;
 
 pub(crate) use builder::Builder;
 pub(crate) use default_cluster::{Cluster, Route};

@@ -6,12 +6,18 @@
 use std::ops::Range;
 
 use bytes::BufMut;
-use cassandra_protocol::{CqlType, types::UserType, value, wire::Writer};
+use cassandra_protocol::{
+    CqlType,
+    types::UserType,
+    value,
+    wire::{Value, Writer},
+};
 
 use super::{
     BindError, BindErrorKind,
     error::Result,
     input::{Bytes, Input},
+    is_array_key,
 };
 use crate::exception::excerpt;
 
@@ -30,8 +36,8 @@ impl<B: Bytes> Input<B> {
     /// Appends the protocol's `[value]`: a length and the bytes. After an error, `out` ends in a partial value.
     #[inline]
     pub(crate) fn encode(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
-        if let Self::Null = self {
-            out.put_cell(None);
+        if let Self::Null | Self::Unset = self {
+            out.put_value(if let Self::Null = self { Value::Null } else { Value::Unset });
             return Ok(());
         }
         out.put_sized(|out| self.put(ty, mode, out))
@@ -121,6 +127,9 @@ impl<B: Bytes> Input<B> {
         let entries: Vec<(&Self, &Self)> = match self {
             Self::Array(entries) => pairs(entries).collect(),
             Self::Container(map) if matches!(map.0, CqlType::Map(..)) => pairs(&map.1).collect(),
+            Self::List(entries) if !is_array_key(key) && entries.iter().all(|entry| entry.as_pair().is_some()) => {
+                entries.iter().filter_map(Self::as_pair).collect()
+            }
             Self::List(values) => {
                 indexes = (0..values.len() as i64).map(Self::Index).collect();
                 indexes.iter().zip(values).collect()
@@ -139,6 +148,16 @@ impl<B: Bytes> Input<B> {
             return Err(BindError::expected(BindErrorKind::Range, ty, "two keys that are equal in that type"));
         }
         Ok(())
+    }
+
+    fn as_pair(&self) -> Option<(&Self, &Self)> {
+        if let Self::List(pair) = self
+            && let [key, value] = &pair[..]
+        {
+            Some((key, value))
+        } else {
+            None
+        }
     }
 
     fn put_set(&self, ty: &CqlType, element_type: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {

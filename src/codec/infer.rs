@@ -28,7 +28,7 @@ fn common_type<'a, B: Bytes + 'a>(values: &mut dyn Iterator<Item = &'a Input<B>>
     };
     Ok(match values.first() {
         // Any type will do for a null.
-        None | Some(Input::Null | Input::Blob(_)) => CqlType::Blob,
+        None | Some(Input::Null | Input::Unset | Input::Blob(_)) => CqlType::Blob,
         Some(Input::Bool(_)) => CqlType::Boolean,
         Some(Input::Double(_)) => CqlType::Double,
         Some(Input::Int(_)) if any(|value| matches!(value, Input::Double(_))) => CqlType::Double,

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use cassandra_protocol::{CqlType, types::MAX_DEPTH, value::Duration};
 
-use super::{BindError, BindErrorKind};
+use super::{BindError, BindErrorKind, UnsetValue};
 use crate::{
     container::{Collection, Container, Map, Set, Tuple, UserTypeValue},
     value::{
@@ -48,6 +48,7 @@ impl Bytes for Box<[u8]> {
 #[derive(Clone)]
 pub(crate) enum Input<B> {
     Null,
+    Unset,
     Bool(bool),
     Int(i64),
     Double(f64),
@@ -98,6 +99,7 @@ impl<B: Bytes> Input<B> {
     pub(super) fn describe(&self) -> Cow<'_, str> {
         Cow::Borrowed(match self {
             Self::Null => "null",
+            Self::Unset => UnsetValue::NAME,
             Self::Bool(_) => "bool",
             Self::Int(_) | Self::Index(_) => "int",
             Self::Double(_) => "float",
@@ -224,7 +226,9 @@ impl Reader {
     }
 
     fn foreign_object<B: Bytes>(&mut self, object: &Object) -> Result<Input<B>> {
-        if object.is_instance_of(date_time::INTERFACE) {
+        if object.downcast::<UnsetValue>().is_some() {
+            Ok(if self.depth == 0 { Input::Unset } else { Input::Unusable("the unset marker inside a value".into()) })
+        } else if object.is_instance_of(date_time::INTERFACE) {
             Moment::of(object).map(Input::DateTime)
         } else if object.is_instance_of(date_time::INTERVAL) {
             let unusable = || Input::Unusable("a DateInterval that is relative, too long or of mixed signs".into());

@@ -3,13 +3,17 @@
 mod decode;
 mod encode;
 mod error;
+mod form;
 mod infer;
 mod input;
 mod scalar;
+mod unset;
 
 pub(crate) use self::{
     decode::Decoder,
     encode::Mode,
     error::{BindError, BindErrorKind},
+    form::{Form, is_array_key},
     input::{Argument, Snapshot},
+    unset::{UnsetValue, register},
 };

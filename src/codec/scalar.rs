@@ -101,9 +101,24 @@ impl<B: Bytes> Input<B> {
             (CqlType::Time, _) => out.put_i64(self.time()?.0),
             (CqlType::Duration, Self::Scalar(Scalar::Duration(duration))) => duration.0.encode(out),
             (CqlType::Duration, Self::Interval(duration)) => duration.encode(out),
+            (CqlType::Duration, Self::Array(entries)) => Self::duration(entries)?.encode(out),
             _ => return Err(WrongType),
         }
         Ok(())
+    }
+
+    /// Reads a duration's plain form. A part that is left out is 0.
+    fn duration(entries: &[Self]) -> Conversion<value::Duration> {
+        let mut duration = value::Duration { months: 0, days: 0, nanos: 0 };
+        for [name, part] in entries.as_chunks().0 {
+            match if let Self::String(name) = name { name.as_ref() } else { b"" } {
+                b"months" => duration.months = part.integer()?,
+                b"days" => duration.days = part.integer()?,
+                b"nanos" => duration.nanos = part.integer()?,
+                _ => return Err(Because("other than months, days and nanos")),
+            }
+        }
+        require(duration.has_one_sign(), "whose parts have mixed signs").map(|()| duration)
     }
 
     #[inline]

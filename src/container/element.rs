@@ -67,9 +67,12 @@ fn checked_container<T: Container>(data_type: &DataType, value: &Zval) -> Result
 fn checked_vector(data_type: &DataType, value: &Zval) -> Result<Zval> {
     let refuse = |problem: String| Exception::InvalidArgument.error(format!("Invalid vector: {problem}"));
     let mut cell = Vec::new();
-    Argument::of(value)?
-        .encode(data_type.cql(), Mode::Prepared, &mut cell)
-        .map_err(|error| refuse(error.to_string()))?;
+    match Argument::of(value)? {
+        Argument::Unset => return Err(refuse("the unset marker stands only for a whole argument".into())),
+        vector => {
+            vector.encode(data_type.cql(), Mode::Prepared, &mut cell).map_err(|error| refuse(error.to_string()))?
+        }
+    }
     Decoder::from(data_type.clone()).decode(cell.get(size_of::<i32>()..)).map_err(|error| refuse(error.to_string()))
 }
 

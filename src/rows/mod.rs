@@ -1,20 +1,28 @@
 //! `Rows`: one page of a result. It keeps the server's bytes and builds a row when PHP asks for it.
 
+mod objects;
 mod page;
+pub(crate) mod page_token;
 mod shape;
+mod stream;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 pub(crate) use page::Page;
+pub(crate) use shape::Format;
+pub(crate) use stream::{RowStream, Settings as StreamSettings};
 
 use crate::exception::{Exception, invalid_argument};
 use crate::session::{Future, Session};
 use crate::setting;
+use crate::types::{DataType, TextName};
 use crate::zend::{self, Array, ClassBuilder, Cursor, Dimensions, Iterable, Obj, Owned, Result, Zval};
 
 pub(crate) struct Rows {
     page: Rc<Page>,
+    format: Format,
     cursor: Cursor,
     /// The rows that were reached by offset, so that their objects are the same each time. The others are null.
     kept: RefCell<Vec<Zval>>,
@@ -25,9 +33,9 @@ zend::class!(Rows = "Cassandra\\Rows");
 
 impl Rows {
     #[inline]
-    pub(crate) fn of(page: Rc<Page>, session: &Obj<Session>) -> Owned<Obj<Self>> {
+    pub(crate) fn of(page: Rc<Page>, format: Format, session: &Obj<Session>) -> Owned<Obj<Self>> {
         let (cursor, kept, next) = Default::default();
-        let rows = Obj::new(Self { page, cursor, kept, session: session.share(), next });
+        let rows = Obj::new(Self { page, format, cursor, kept, session: session.share(), next });
         // Only now that PHP owns the page: it is freed with the object if this ends the request.
         rows.page.count_against_memory_limit();
         rows
@@ -57,8 +65,14 @@ impl Rows {
             Some((config, execution)) => Session::resume(&self.session, config, execution.clone().into())?,
             None => Future::nothing(&self.session),
         };
-        let future = future.into_background();
+        let future = future.in_format(self.format).into_background();
         Ok(self.next.get_or_init(|| future))
+    }
+
+    fn stream(&self, timeout: Option<Duration>) -> Result<Owned<Obj<RowStream>>> {
+        let config = self.page.next().map_or(&self.session.cluster.main.config, |(config, _)| config).clone();
+        let settings = StreamSettings { config, format: self.format, concurrency: 1, retries: 0, timeout };
+        RowStream::start(&self.session, settings, Some(self.page.clone()), std::iter::empty())
     }
 }
 
@@ -75,7 +89,7 @@ impl Iterable for Rows {
     #[inline]
     fn value_at(&self, position: usize) -> Result<Zval> {
         let kept = self.kept.borrow().get(position).filter(|row| !row.is_null()).cloned();
-        kept.map_or_else(|| self.page.row(position), Ok)
+        kept.map_or_else(|| self.page.row(position, &self.format), Ok)
     }
 }
 
@@ -124,12 +138,20 @@ pub(crate) fn register() {
             this.next_page()?.get(timeout)
         })
         .method("nextPageAsync()", |this, _| this.next_page().cloned())
+        .method("nextPageToken()", |this, _| Ok(this.page.paging_state().map(page_token::encode)))
+        .method("stream(timeout = null)", |this, args| this.stream(setting::timeout(args.get(0))?))
         .with(metadata_methods)
         .register();
+    stream::register();
 }
 
 fn metadata_methods(class: ClassBuilder<Rows>) -> ClassBuilder<Rows> {
     class
+        .method("wasApplied()", |this, _| Ok(this.page.was_applied()))
+        .method("columns()", |this, _| {
+            let columns = this.page.columns().iter();
+            Ok(Array::of(columns.map(|column| (&*column.name, DataType::new(&column.ty, TextName::Text).to_php()))))
+        })
         .method("coordinator()", |this, _| Ok(this.page.coordinator.map(|node| node.to_string())))
         .method("warnings()", |this, _| {
             Ok(Array::list(this.page.extras.iter().flat_map(|extras| &extras.warnings).map(String::as_str)))

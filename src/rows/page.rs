@@ -4,9 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cassandra_client::{Config, Execution, Reply, Returned};
-use cassandra_protocol::response::{Extras, Rows};
+use cassandra_protocol::response::{Column, Extras, Rows};
 
-use super::shape::Shape;
+use super::shape::{Format, Shape};
 use crate::zend::{PhpAllocator, PhpVec, Result, Zval};
 
 /// A reply to a statement, shared by its future and by every `Rows` that the future gives.
@@ -45,13 +45,32 @@ impl Page {
         self.rows.as_ref().map_or(0, Rows::len)
     }
 
-    /// Null past the end.
+    /// Null past the end. All the readers of a page want the same format.
     #[inline]
-    pub(super) fn row(&self, index: usize) -> Result<Zval> {
+    pub(super) fn row(&self, index: usize, format: &Format) -> Result<Zval> {
         let Some((rows, cells)) = self.rows.as_ref().and_then(|rows| Some((rows, rows.row(index)?))) else {
             return Ok(Zval::NULL);
         };
-        self.shape.get_or_init(|| Shape::of(&rows.metadata.columns.clone().unwrap_or_default())).row(cells)
+        if let Some(shape) = self.shape.get() {
+            return shape.row(cells);
+        }
+        let shape = Shape::of(&rows.metadata.columns.clone().unwrap_or_default(), format)?;
+        self.shape.get_or_init(|| shape).row(cells)
+    }
+
+    pub(super) fn columns(&self) -> &[Column] {
+        self.rows.as_ref().and_then(|rows| rows.metadata.columns.as_deref()).unwrap_or_default()
+    }
+
+    /// The rows as the server sent them.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = impl Iterator<Item = Option<&[u8]>>> {
+        self.rows.iter().flat_map(Rows::iter)
+    }
+
+    /// Only a conditional write can be refused without an error.
+    pub(super) fn was_applied(&self) -> bool {
+        let is_conditional = self.columns().first().is_some_and(|column| &*column.name == "[applied]");
+        !is_conditional || self.cells().next().and_then(|mut row| row.next()?) != Some(&[0])
     }
 
     pub(super) fn paging_state(&self) -> Option<&[u8]> {

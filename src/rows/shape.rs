@@ -4,18 +4,29 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use cassandra_protocol::response::{Column, Columns};
+use cassandra_protocol::response::Columns;
 use cassandra_protocol::value::Fields;
 use cassandra_protocol::{CqlType, DecodeError};
 
-use crate::codec::Decoder;
+use super::objects::Mapping;
+use crate::codec::{Decoder, Form};
 use crate::exception::{Exception, code};
-use crate::zend::{self, Error, Result, Template, Zval};
+use crate::zend::{self, ClassRef, Error, Result, Template, Zval};
 
 pub(super) struct Shape {
     columns: Columns,
+    format: Format,
     template: Template,
     decoders: Box<[Decoder]>,
+    /// Takes the place of the two above.
+    mapping: Option<Mapping>,
+}
+
+/// How a call wants its rows.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Format {
+    pub(crate) form: Form,
+    pub(crate) class: Option<ClassRef>,
 }
 
 /// The most recently used first.
@@ -25,36 +36,42 @@ struct Shapes(RefCell<Vec<Rc<Shape>>>);
 const MAX_SHAPES: usize = 64;
 
 impl Shape {
-    pub(super) fn of(columns: &Columns) -> Rc<Self> {
+    pub(super) fn of(columns: &Columns, format: &Format) -> Result<Rc<Self>> {
         let shapes = zend::request_local::<Shapes>();
         let mut known = shapes.0.take();
         // The same statement on the same connection gives the same allocation.
-        let same = known.iter().position(|shape| Arc::ptr_eq(&shape.columns, columns));
-        match same.or_else(|| known.iter().position(|shape| shape.columns == *columns)) {
+        let same = known.iter().position(|shape| Arc::ptr_eq(&shape.columns, columns) && shape.format == *format);
+        match same.or_else(|| known.iter().position(|shape| shape.format == *format && shape.columns == *columns)) {
             Some(index) => known[..=index].rotate_right(1),
             None => {
                 known.truncate(MAX_SHAPES - 1);
-                known.insert(0, Rc::new(Self::new(columns)));
+                known.insert(0, Rc::new(Self::new(columns, *format)?));
             }
         }
         let shape = known[0].clone();
         shapes.0.replace(known);
-        shape
+        Ok(shape)
     }
 
-    fn new(columns: &Columns) -> Self {
-        Self {
+    fn new(columns: &Columns, format: Format) -> Result<Self> {
+        let named_types = || columns.iter().map(|column| (&*column.name, &column.ty));
+        Ok(Self {
+            format,
+            mapping: format.class.map(|class| Mapping::new(class, named_types(), format.form)).transpose()?,
             columns: columns.clone(),
             template: Template::new(columns.iter().map(|column| &*column.name)),
-            decoders: columns.iter().map(|column| Decoder::new(&column.ty)).collect(),
-        }
+            decoders: columns.iter().map(|column| Decoder::new(&column.ty).in_form(format.form)).collect(),
+        })
     }
 
     #[inline]
     pub(super) fn row(&self, mut cells: Fields<'_>) -> Result<Zval> {
+        if let Some(mapping) = &self.mapping {
+            return mapping.object(cells);
+        }
         let values = self.decoders.iter().enumerate().map(|(index, decoder)| {
             let value = cells.next_or_null().and_then(|cell| decoder.decode(cell));
-            value.map_err(|cause| undecodable(&self.columns[index], cause))
+            value.map_err(|cause| undecodable(&self.columns[index].name, &self.columns[index].ty, cause))
         });
         self.template.fill(values).map(Zval::from)
     }
@@ -65,7 +82,7 @@ pub(super) fn uuid(bytes: &[u8; 16]) -> Result<Zval> {
 }
 
 #[cold]
-fn undecodable(column: &Column, cause: DecodeError) -> Error {
-    let message = format!("Cannot read column \"{}\" as {}: {cause}", column.name, column.ty);
+pub(super) fn undecodable(column: &str, ty: &CqlType, cause: DecodeError) -> Error {
+    let message = format!("Cannot read column \"{column}\" as {ty}: {cause}");
     Exception::Runtime.error(message).with_code(code::INVALID_DATA)
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cassandra_client::{Client, Cql, Execution, Keyspace, Kind, Prepared, Returned, Statement, Urgency, Work};
+use cassandra_client::{Client, Cql, Execution, Keyspace, Kind, Options, Prepared, Returned, Statement, Urgency, Work};
 use cassandra_protocol::request::ValueList;
 
 use super::Session;
@@ -16,19 +16,20 @@ use crate::cluster::{Route, profile_name};
 use crate::codec::Mode;
 use crate::exception::{Exception, code, invalid_argument};
 use crate::failure::INVALID_QUERY;
+use crate::rows::Format;
 use crate::zend::{Args, Array, Obj, Result, Zval};
 
 pub(super) struct Call<'a> {
-    session: &'a Obj<Session>,
+    pub(super) session: &'a Obj<Session>,
     client: Rc<Client>,
-    route: &'a Route,
-    given: &'a Given,
+    pub(super) route: &'a Route,
+    pub(super) given: &'a Given,
     /// How long a blocking call waits.
     pub(super) timeout: Option<Duration>,
 }
 
 /// Why a statement could not be made ready to send.
-enum Refusal {
+pub(super) enum Refusal {
     /// To be thrown at once.
     Php(crate::zend::Error),
     /// To come from the future, as it would have if the markers' types had not been known yet.
@@ -55,8 +56,18 @@ impl Call<'_> {
         args: Args<'_>,
         run: impl FnOnce(&Call<'_>) -> Result<R>,
     ) -> Result<R> {
-        let given = Given::of(args.get(1))?;
-        let named = args.optional(2).map(profile_name).transpose()?;
+        Self::with_options(session, args.get(1), args.optional(2), run)
+    }
+
+    #[inline]
+    pub(super) fn with_options<R>(
+        session: &Obj<Session>,
+        options: &Zval,
+        profile: Option<&Zval>,
+        run: impl FnOnce(&Call<'_>) -> Result<R>,
+    ) -> Result<R> {
+        let given = Given::of(options)?;
+        let named = profile.map(profile_name).transpose()?;
         let route = session.cluster.route(named.as_deref().or(given.profile.as_deref()))?;
         let timeout = given.timeout.unwrap_or(session.cluster.behaviour.default_timeout);
         run(&Call { session, client: session.client(&route.config)?, route, given: &given, timeout })
@@ -108,22 +119,37 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn submit(&self, work: Work, keyspace: Keyspace, started: Instant, urgency: Urgency) -> Result<Future> {
+    pub(super) fn submit(&self, work: Work, keyspace: Keyspace, started: Instant, urgency: Urgency) -> Result<Future> {
         let yields = if matches!(work, Work::Prepare(_)) { Yields::PreparedStatement } else { Yields::Rows };
-        let execution =
-            Box::new(Execution { work, keyspace, options: self.given.over(&self.route.options, self.timeout) });
+        let execution = Box::new(Execution { work, keyspace, options: self.options() });
         // Encoding can run PHP code, which can close the session or fork.
         Session::submit(self.session, self.session.client(&self.route.config)?, execution, yields, started, urgency)
+            .map(|future| future.in_format(self.format()))
+    }
+
+    #[inline]
+    pub(super) fn options(&self) -> Options {
+        self.given.over(&self.route.options, self.timeout)
+    }
+
+    #[inline]
+    pub(super) fn format(&self) -> Format {
+        Format { form: self.given.form.unwrap_or(self.session.cluster.behaviour.form), class: self.given.row_class }
+    }
+
+    #[inline]
+    pub(super) fn keyspace_of(&self, statement: Single<'_>) -> Keyspace {
+        match statement {
+            Single::Prepared(prepared) => prepared.0.borrow().keyspace().clone(),
+            Single::Text(_) | Single::Simple(_) => self.session.keyspace(),
+        }
     }
 
     /// What to run, and in which keyspace.
     #[inline]
     fn work(&self, statement: &Zval) -> Result<(Work, Keyspace), Refusal> {
         if let Some(single) = Single::of(statement) {
-            let keyspace = match single {
-                Single::Prepared(prepared) => prepared.0.borrow().keyspace().clone(),
-                Single::Text(_) | Single::Simple(_) => self.session.keyspace(),
-            };
+            let keyspace = self.keyspace_of(single);
             return Ok((
                 Work::Statement(self.statement(single, self.given.arguments.as_deref(), &keyspace)?),
                 keyspace,
@@ -147,7 +173,7 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn statement(
+    pub(super) fn statement(
         &self,
         single: Single<'_>,
         arguments: Option<&Array>,
@@ -218,7 +244,7 @@ impl Call<'_> {
         bound(fresh, arguments, Mode::Prepared)
     }
 
-    fn cached(&self, text: &[u8], keyspace: &Keyspace) -> Result<Option<Arc<Prepared>>> {
+    pub(super) fn cached(&self, text: &[u8], keyspace: &Keyspace) -> Result<Option<Arc<Prepared>>> {
         // The encoding of a batch's earlier entry may have forked.
         Ok(self.session.client(&self.route.config)?.cached(text, keyspace))
     }

@@ -12,7 +12,7 @@ use cassandra_client::{
 
 use super::call::Call;
 use super::future::{Future, Yields};
-use super::{metrics, observer};
+use super::{bulk, metrics, observer, scan};
 use crate::cluster::Cluster;
 use crate::exception::{Exception, code};
 use crate::schema::DefaultSchema;
@@ -159,6 +159,8 @@ pub(super) fn register() {
         .method("prepareAsync(cql, options = null)", |this, args| {
             Call::with(this, args, |call| call.prepare(args).map(Future::into_background))
         })
+        .with(bulk::methods)
+        .with(scan::methods)
         .method("close(timeout = null)", |this, args| {
             let timeout = setting::timeout(args.get(0))?;
             Session::close(this)?.get(timeout)

@@ -1,15 +1,16 @@
 //! The five future classes, which differ only in what they give.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cassandra_client::{Client, Error as Failure, Outcome, Pending, Prepared, Reply, Returned};
 
+use super::event_loop::Watched;
 use super::statements::PreparedStatement;
 use super::{Session, observer};
-use crate::rows::{Page, Rows};
+use crate::rows::{Format, Page, Rows};
 use crate::zend::{self, ClassBuilder, Obj, Owned, Result, Zval};
 use crate::{failure, reactor, setting};
 
@@ -19,6 +20,8 @@ pub(crate) struct Future {
     yields: Yields,
     state: RefCell<State>,
     session: Owned<Obj<Session>>,
+    format: Format,
+    watched: OnceCell<Box<Watched>>,
 }
 zend::class!(Future = "Cassandra\\FutureRows");
 
@@ -57,11 +60,28 @@ enum State {
 impl Future {
     #[inline]
     pub(super) fn new(session: &Obj<Session>, yields: Yields, client: Rc<Client>, pending: Pending) -> Self {
-        Self { yields, state: State::Waiting(client, pending).into(), session: session.share() }
+        Self::in_state(session, yields, State::Waiting(client, pending))
+    }
+
+    #[inline]
+    fn in_state(session: &Obj<Session>, yields: Yields, state: State) -> Self {
+        Self {
+            yields,
+            state: state.into(),
+            session: session.share(),
+            format: Format::default(),
+            watched: OnceCell::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn in_format(mut self, format: Format) -> Self {
+        self.format = format;
+        self
     }
 
     pub(super) fn ready(session: &Obj<Session>, yields: Yields, outcome: Outcome) -> Self {
-        let future = Self { yields, state: State::Done.into(), session: session.share() };
+        let future = Self::in_state(session, yields, State::Done);
         future.state.replace(future.settle(outcome, None));
         future
     }
@@ -141,7 +161,7 @@ impl Future {
     }
 
     /// The page, once the future has been waited for.
-    pub(super) fn page(&self) -> Result<Option<Rc<Page>>> {
+    pub(crate) fn page(&self) -> Result<Option<Rc<Page>>> {
         match &*self.state.borrow() {
             State::Page(page) => Ok(Some(page.clone())),
             State::Failed(failure) => Err((&**failure).into()),
@@ -152,13 +172,62 @@ impl Future {
     #[inline]
     pub(super) fn value(&self) -> Result<Zval> {
         if let Some(page) = self.page()? {
-            return Ok(Rows::of(page, &self.session).into());
+            return Ok(Rows::of(page, self.format, &self.session).into());
         }
         Ok(match &*self.state.borrow() {
             State::Prepared(prepared) => PreparedStatement(prepared.clone().into()).into(),
             _ if self.yields == Yields::Session => self.session.clone().into(),
             _ => Zval::NULL,
         })
+    }
+}
+
+/// For those who wait for many futures, or in an event loop.
+impl Future {
+    /// Whether `get()` would not wait. It can be asked under the reactor's lock.
+    #[inline]
+    pub(super) fn has_ended(&self) -> bool {
+        match &*self.state.borrow() {
+            State::Waiting(client, pending) => pending.is_ready() || client.reactor().is_inherited(),
+            _ => true,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_failed(&self) -> bool {
+        self.collect() && matches!(&*self.state.borrow(), State::Failed(_))
+    }
+
+    pub(crate) fn may_succeed_again(&self) -> bool {
+        matches!(&*self.state.borrow(), State::Failed(failure) if failure.is_transient())
+    }
+
+    pub(super) fn may_still_write(&self) -> bool {
+        !self.has_ended() && matches!(&*self.state.borrow(), State::Waiting(_, pending) if pending.is_write())
+    }
+
+    fn is_ready(&self) -> bool {
+        if !self.has_ended()
+            && let State::Waiting(client, _) = &*self.state.borrow()
+        {
+            client.reactor().catch_up();
+        }
+        self.collect()
+    }
+
+    pub(super) fn watched(&self) -> &Watched {
+        self.watched.get_or_init(Box::default)
+    }
+
+    /// Runs `listener` once the future has ended, on any thread.
+    pub(super) fn on_end(&self, listener: impl FnOnce() + Send + 'static) {
+        self.collect();
+        match &mut *self.state.borrow_mut() {
+            State::Waiting(client, pending) => {
+                self.watched().watch.get_or_init(|| pending.watch(client.reactor())).listen(listener);
+            }
+            _ => listener(),
+        }
     }
 }
 
@@ -173,6 +242,8 @@ pub(super) fn register() {
                 // The DataStax driver looks at the timeout only when it has to wait.
                 this.get(if this.collect() { None } else { setting::timeout(args.get(0))? })
             })
+            .method("isReady()", |this, _| Ok(this.is_ready()))
+            .method("getResource()", |this, _| this.stream())
             .register();
     }
 }

@@ -10,9 +10,11 @@ use cassandra_protocol::Consistency;
 use cassandra_protocol::request::Extras;
 
 use crate::cluster::{profile_name, retry_policy};
+use crate::codec::Form;
 use crate::exception::invalid_argument;
+use crate::rows::page_token;
 use crate::setting;
-use crate::zend::{self, Array, ClassBuilder, Key, Kind, Owned, Result, Str, Zval};
+use crate::zend::{self, Array, ClassBuilder, ClassRef, Key, Kind, Owned, Result, Str, Zval};
 
 /// What a call has asked for. The rest comes from its profile.
 #[derive(Clone, Default)]
@@ -21,9 +23,12 @@ pub(super) struct Given {
     /// How long to wait. An explicit null lifts the default.
     pub(super) timeout: Option<Option<Duration>>,
     pub(super) profile: Option<Owned<Str>>,
+    pub(super) form: Option<Form>,
+    pub(super) row_class: Option<ClassRef>,
     consistency: Option<Consistency>,
     serial_consistency: Option<Consistency>,
     page_size: Option<i32>,
+    is_unpaged: bool,
     paging_state: Option<Bytes>,
     retry: Option<RetryPolicy>,
     timestamp: Option<i64>,
@@ -75,6 +80,7 @@ impl Given {
         let flag = || if let Kind::Bool(flag) = value.kind() { Ok(flag) } else { Err(refusal("a bool")) };
         match name {
             b"consistency" | b"paging_state_token" | b"execution_profile" | b"idempotent" if value.is_null() => {}
+            b"page_token" | b"plain_values" | b"row_class" if value.is_null() => {}
             b"consistency" => self.consistency = Some(setting::consistency(value)?),
             b"serial_consistency" => self.serial_consistency = Some(setting::serial_consistency(value)?),
             b"page_size" => {
@@ -84,6 +90,18 @@ impl Given {
             b"paging_state_token" => {
                 let token = value.as_string().ok_or_else(|| refusal("a string or null"))?.bytes();
                 self.paging_state = (!token.is_empty()).then(|| Bytes::copy_from_slice(token));
+            }
+            b"page_token" if value.as_str() == Some("") => {}
+            b"page_token" => {
+                let state = value.as_string().and_then(|token| page_token::decode(token.bytes()));
+                self.paging_state = Some(state.ok_or_else(|| refusal("a whole token from Rows::nextPageToken()"))?);
+            }
+            b"paging" => self.is_unpaged = !flag()?,
+            b"plain_values" => self.form = Some(Form::plain_if(flag()?)),
+            b"row_class" => {
+                let class = value.as_string().map(ClassRef::find).transpose()?.flatten();
+                let class = class.filter(|class| class.is_concrete_user_class());
+                self.row_class = Some(class.ok_or_else(|| refusal("the name of a concrete class written in PHP"))?);
             }
             b"timeout" => self.timeout = Some(setting::timeout(value)?),
             b"retry_policy" => self.retry = Some(retry_policy("retry_policy", value)?),
@@ -111,7 +129,7 @@ impl Given {
         Options {
             consistency: self.consistency.unwrap_or(defaults.consistency),
             serial_consistency: self.serial_consistency.or(defaults.serial_consistency),
-            page_size: self.page_size.or(defaults.page_size),
+            page_size: self.page_size.or(defaults.page_size).filter(|_| !self.is_unpaged),
             paging_state: self.paging_state.clone(),
             timestamp: self.timestamp.map_or(defaults.timestamp, Timestamp::Given),
             // A longer wait extends the deadline. A shorter one leaves the request to carry on.
@@ -142,7 +160,10 @@ impl ExecutionOptions {
     fn property(&self, name: &[u8]) -> Zval {
         let key = match name {
             b"timestamp" => return self.given.timestamp.map(|micros| micros.to_string()).into(),
-            b"arguments" | b"consistency" | b"timeout" | b"idempotent" | b"tracing" => name,
+            b"arguments" | b"consistency" | b"timeout" | b"idempotent" | b"tracing" | b"paging" => name,
+            b"pageToken" => b"page_token",
+            b"plainValues" => b"plain_values",
+            b"rowClass" => b"row_class",
             b"serialConsistency" => b"serial_consistency",
             b"pageSize" => b"page_size",
             b"pagingStateToken" => b"paging_state_token",

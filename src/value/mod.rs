@@ -9,6 +9,7 @@ mod float;
 mod inet;
 mod integer;
 mod number;
+mod plain;
 mod time;
 mod uuid;
 mod varint;
@@ -23,6 +24,7 @@ pub(crate) use self::{
     float::{Float, TotalOrder},
     inet::Inet,
     integer::{Bigint, Smallint, Tinyint},
+    plain::ToPlain,
     time::{Date, Time, Timestamp},
     uuid::{Timeuuid, Uuid},
     varint::Varint,

@@ -19,6 +19,14 @@ pub(crate) enum Key<'a> {
     Name(&'a Str),
 }
 
+impl<'a> Key<'a> {
+    /// A name of digits is an index, as in PHP.
+    #[inline]
+    pub(crate) fn of(name: &'a Str) -> Self {
+        as_index(name.bytes()).map_or(Self::Name(name), Self::Index)
+    }
+}
+
 impl From<Key<'_>> for Zval {
     fn from(key: Key<'_>) -> Self {
         match key {
@@ -244,6 +252,18 @@ impl ArrayBuilder {
             match as_index(name) {
                 Some(index) => sys::zend_hash_index_update(array, index.cast_unsigned(), value.as_ptr()),
                 None => sys::zend_hash_str_update(array, name.as_ptr().cast(), name.len(), value.as_ptr()),
+            };
+        }
+    }
+
+    /// `$array[$key] = $value`.
+    pub(crate) fn set(&mut self, key: Key<'_>, value: impl Into<Zval>) {
+        let (array, value) = (self.0.as_ptr(), ManuallyDrop::new(value.into()));
+        // SAFETY: the array is ours alone, and takes over the value's reference.
+        unsafe {
+            match key {
+                Key::Index(index) => sys::zend_hash_index_update(array, index.cast_unsigned(), value.as_ptr()),
+                Key::Name(name) => sys::zend_hash_update(array, name.as_ptr(), value.as_ptr()),
             };
         }
     }

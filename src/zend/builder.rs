@@ -310,8 +310,8 @@ impl<T: Class> ClassBuilder<T> {
         self.get_iterator = Some(iterator::start::<T>);
         self.implements("Iterator")
             .method("current(): mixed", |this, _| this.cursor().value(&**this))
-            .method("key(): mixed", |this, _| Ok(this.cursor().key(&**this)))
-            .method("valid(): bool", |this, _| Ok(this.cursor().settle(&**this).is_some()))
+            .method("key(): mixed", |this, _| this.cursor().key(&**this))
+            .method("valid(): bool", |this, _| Ok(this.cursor().settle(&**this)?.is_some()))
             .method("next(): void", |this, _| {
                 this.cursor().step();
                 Ok(())

@@ -9,6 +9,12 @@ pub(crate) trait Iterable: Class {
     /// The position of the `Iterator` methods, which `foreach` leaves alone.
     fn cursor(&self) -> &Cursor;
 
+    /// Gets the element at `position`, if there is one, for a subject that does not have them all at hand.
+    #[inline]
+    fn reach(&self, _position: usize) -> Result<()> {
+        Ok(())
+    }
+
     /// The position of the first element at or after `from`.
     fn seek(&self, from: usize) -> Option<usize>;
 
@@ -32,18 +38,20 @@ impl Cursor {
     /// Moves on to an element if the position is in a gap. A step is then always to the next position, so that
     /// removing the current element skips no other.
     #[inline]
-    pub(super) fn settle(&self, subject: &impl Iterable) -> Option<usize> {
-        subject.seek(self.position.get()).inspect(|&position| self.position.set(position))
+    pub(super) fn settle(&self, subject: &impl Iterable) -> Result<Option<usize>> {
+        subject.reach(self.position.get())?;
+        Ok(subject.seek(self.position.get()).inspect(|&position| self.position.set(position)))
     }
 
     #[inline]
     pub(super) fn value(&self, subject: &impl Iterable) -> Result<Zval> {
-        self.settle(subject).map_or(Ok(Zval::NULL), |position| subject.value_at(position))
+        self.settle(subject)?.map_or(Ok(Zval::NULL), |position| subject.value_at(position))
     }
 
     #[inline]
-    pub(super) fn key(&self, subject: &impl Iterable) -> Zval {
-        self.settle(subject).map(|position| subject.key_at(position).unwrap_or_else(|| self.steps.get().into())).into()
+    pub(super) fn key(&self, subject: &impl Iterable) -> Result<Zval> {
+        let key = |position| subject.key_at(position).unwrap_or_else(|| self.steps.get().into());
+        Ok(self.settle(subject)?.map(key).into())
     }
 
     #[inline]
@@ -126,7 +134,7 @@ impl<T: Iterable> Loop<T> {
     unsafe extern "C" fn valid(iterator: *mut sys::zend_object_iterator) -> c_int {
         // SAFETY: the engine passes our own iterator.
         let (subject, cursor, _) = unsafe { Self::parts(iterator) };
-        if error::or_throw(|| Ok(cursor.settle(subject))).flatten().is_some() { sys::SUCCESS } else { sys::FAILURE }
+        if error::or_throw(|| cursor.settle(subject)).flatten().is_some() { sys::SUCCESS } else { sys::FAILURE }
     }
 
     unsafe extern "C" fn value(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
@@ -143,7 +151,7 @@ impl<T: Iterable> Loop<T> {
         // SAFETY: the engine passes our own iterator, and an empty slot.
         unsafe {
             let (subject, cursor, _) = Self::parts(iterator);
-            let key = error::or_throw(|| Ok(cursor.key(subject)));
+            let key = error::or_throw(|| cursor.key(subject));
             Zval::from(key).write_to(result);
         }
     }

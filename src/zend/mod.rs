@@ -26,6 +26,8 @@ mod args;
 mod array;
 mod builder;
 mod call;
+mod class_ref;
+mod date;
 mod error;
 mod handlers;
 mod iterator;
@@ -36,9 +38,11 @@ mod object;
 mod owned;
 mod process;
 mod properties;
+mod stream;
 mod string;
 mod sys;
 mod template;
+mod traverse;
 mod zval;
 
 pub(crate) use self::{
@@ -46,6 +50,8 @@ pub(crate) use self::{
     array::{Array, ArrayBuilder, Key},
     builder::{ClassBuilder, Plain},
     call::{instantiate, notice, precision},
+    class_ref::ClassRef,
+    date::date_time_immutable,
     error::{Error, Result},
     handlers::{Comparison, Dimensions, Tracer},
     iterator::{Cursor, Iterable},

@@ -10,6 +10,7 @@ pub(super) const FAILURE: c_int = -1;
 pub(super) const ACC_FINAL: u32 = 1 << 5;
 pub(super) const GC_NOT_COLLECTABLE: u32 = 1 << 4;
 pub(super) const OBJECT_WEAKLY_REFERENCED: u32 = 1 << 7;
+pub(super) const OBJECT_DESTRUCTOR_CALLED: u32 = 1 << 8;
 pub(super) const HASH_FLAG_PACKED: u32 = 1 << 2;
 pub(super) const CALL_HAS_EXTRA_NAMED_PARAMS: u32 = 1 << 27;
 pub(super) const ATTRIBUTE_PERSISTENT: u32 = 1;

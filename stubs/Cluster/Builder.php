@@ -373,4 +373,22 @@ final class Builder
      * @return $this
      */
     public function withBlackListDCs($dcs, ...$more) {}
+
+    /**
+     * Applies `cassandra://user:password@host:port,host/keyspace?name=value`. The keyspace becomes the default of
+     * `connect()`.
+     *
+     * @param string $url
+     * @return $this
+     * @throws \Cassandra\Exception\InvalidArgumentException also for an unknown parameter
+     */
+    public function withUrl(#[\SensitiveParameter] $url) {}
+
+    /**
+     * Has rows hold ints, strings, `DateTimeImmutable` and arrays in place of the value classes. Off by default.
+     *
+     * @param bool $enabled
+     * @return $this
+     */
+    public function withPlainValues($enabled = true) {}
 }

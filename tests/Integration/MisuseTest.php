@@ -66,6 +66,7 @@ final class MisuseTest extends IntegrationTestCase
             Cassandra\FuturePreparedStatement::class => static fn() => self::session()->prepareAsync(self::QUERY),
             Cassandra\FutureValue::class => static fn() => self::session()->execute(self::QUERY)->nextPageAsync(),
             Cassandra\Rows::class => static fn() => self::session()->execute(self::QUERY, ['page_size' => 1]),
+            Cassandra\RowStream::class => static fn() => self::session()->execute(self::QUERY)->stream(),
             Cassandra\PreparedStatement::class => static fn() => self::session()->prepare(self::QUERY),
             Cassandra\SimpleStatement::class => static fn() => new $class(self::QUERY),
             Cassandra\ExecutionOptions::class => static fn() => new $class(['arguments' => [1]]),

@@ -1,6 +1,8 @@
 //! The caller's handles on a cluster and on a request.
 
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::Instant;
 
@@ -13,7 +15,7 @@ use crate::metrics::Metrics;
 use crate::policy::{Timestamp, conditional_delay, next_timestamp};
 use crate::schema::Snapshots;
 use crate::{
-    Config, Cql, Error, Execution, Keyspace, Kind, Outcome, Prepared, Reactor, Statement, Work, quote_identifier,
+    Config, Cql, Error, Execution, Keyspace, Kind, Outcome, Prepared, Reactor, Statement, Watch, Work, quote_identifier,
 };
 
 /// A handle on a cluster's connections. It must not be used once its reactor [`Reactor::is_inherited`].
@@ -183,6 +185,20 @@ impl Pending {
     #[inline]
     pub fn is_ready(&self) -> bool {
         !self.outcome.is_empty() || self.outcome.is_terminated()
+    }
+
+    /// Something to listen on for the outcome. A request has one at most, and none once its outcome is taken.
+    pub fn watch(&mut self, reactor: &Reactor) -> Arc<Watch> {
+        let watch = Watch::new(reactor);
+        let waker = Waker::from(watch.clone());
+        if let Poll::Ready(outcome) = Pin::new(&mut self.outcome).poll(&mut Context::from_waker(&waker)) {
+            // Polling has taken the outcome, which is to be there for `take`.
+            let (done, again) = oneshot::channel();
+            drop(done.send(outcome.unwrap_or(Err(Error::Closed))));
+            self.outcome = again;
+            waker.wake();
+        }
+        watch
     }
 
     /// The outcome, once, if it has come.

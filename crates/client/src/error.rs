@@ -69,6 +69,19 @@ impl Error {
         }
     }
 
+    /// Whether the trouble lay with a node or its replicas, so that the same request may get through later.
+    pub fn is_transient(&self) -> bool {
+        use cassandra_protocol::response::ErrorKind as E;
+        match self {
+            Self::Timeout { .. } | Self::ConnectionLost { .. } | Self::NoHost(_) => true,
+            Self::Server { error, .. } => matches!(
+                *error.kind,
+                E::Server | E::Overloaded | E::IsBootstrapping | E::Unavailable { .. } | E::ReadTimeout { .. }
+            ),
+            _ => false,
+        }
+    }
+
     /// A description for logs. It leaves out the server's text, which can quote bound values.
     pub(crate) fn summary(&self) -> String {
         match self {

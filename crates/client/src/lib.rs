@@ -19,6 +19,7 @@ mod prepared;
 mod reactor;
 mod record;
 pub mod schema;
+mod token_range;
 
 pub use client::{Client, Lifetime, Pending, Urgency};
 pub use config::Config;
@@ -26,4 +27,5 @@ pub use cql::{Cql, Keyspace, Kind, keyspace_from_identifier, quote_identifier};
 pub use error::{BindError, ConnectionError, Error, NodeFailure};
 pub use execution::{Binder, Execution, Options, Outcome, Reply, Report, Returned, Statement, Work};
 pub use prepared::Prepared;
-pub use reactor::{Census, Reactor, note_fork};
+pub use reactor::{Census, Reactor, Watch, note_fork};
+pub use token_range::TokenRange;

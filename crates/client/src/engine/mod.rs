@@ -129,6 +129,11 @@ impl Engine {
         }
     }
 
+    /// Has the thread that waits on the sockets poll again.
+    pub(crate) fn wake_driver(&self) {
+        self.wakeups.wake_driver();
+    }
+
     pub(crate) fn next_timer(&self) -> Instant {
         self.next_timer.map_or(self.next_housekeeping, |due| due.min(self.next_housekeeping))
     }

@@ -1,14 +1,15 @@
-//! The thread that drives the reactor while its owner is away. It never waits while it holds the lock.
+//! The thread that drives the reactor while its owner is away. It waits with the lock held only while an event
+//! loop is watching a request, and then gives way as soon as the owner asks.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle, Thread};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
-use super::{STALE_AFTER, Shared, spawn_without_signals};
+use super::{Driver, STALE_AFTER, Shared, spawn_without_signals};
 use crate::engine::HOUSEKEEPING_INTERVAL;
 
 /// The pause between turns while requests are under way.
@@ -26,6 +27,14 @@ pub(super) struct Background {
     handle: Mutex<Option<JoinHandle<()>>>,
     is_alert: AtomicBool,
     is_stopping: AtomicBool,
+    /// How many requests an event loop is waiting for.
+    pub(super) watches: Arc<AtomicUsize>,
+    /// A watch has begun, so the thread is to take over without a pause.
+    is_called: AtomicBool,
+    /// It holds the driver, and waits on the sockets.
+    is_standing_by: AtomicBool,
+    /// The owner is waiting for the driver.
+    is_displaced: AtomicBool,
 }
 
 impl Background {
@@ -44,8 +53,42 @@ impl Background {
         }
     }
 
-    pub(super) fn stop(&self) {
+    pub(super) fn call(&self) {
+        self.is_alert.store(true, SeqCst);
+        if !self.is_called.swap(true, SeqCst) {
+            self.thread.get().inspect(|thread| thread.unpark());
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_standing_by(&self) -> bool {
+        self.is_standing_by.load(SeqCst)
+    }
+
+    #[cold]
+    pub(super) fn displace<'a>(&self, shared: &'a Shared) -> MutexGuard<'a, Option<Driver>> {
+        self.is_displaced.store(true, SeqCst);
+        shared.engine.lock().wake_driver();
+        let driver = shared.driver.lock();
+        self.is_displaced.store(false, SeqCst);
+        driver
+    }
+
+    /// Takes one turn, or as many as there are while requests are watched.
+    fn drive(&self, driver: &mut Driver, shared: &Shared) {
+        let is_over =
+            || self.watches.load(SeqCst) == 0 || self.is_displaced.load(SeqCst) || self.is_stopping.load(SeqCst);
+        driver.turn(shared);
+        if !is_over() {
+            self.is_standing_by.store(true, SeqCst);
+            while !driver.run_until(shared, Instant::now() + HOUSEKEEPING_INTERVAL, is_over) {}
+            self.is_standing_by.store(false, SeqCst);
+        }
+    }
+
+    pub(super) fn stop(&self, shared: &Shared) {
         self.is_stopping.store(true, SeqCst);
+        shared.engine.lock().wake_driver();
         if let Some(handle) = self.handle.lock().take() {
             handle.thread().unpark();
             let _ = handle.join();
@@ -62,14 +105,14 @@ fn run(shared: &Shared) {
             thread::park_timeout(HOUSEKEEPING_INTERVAL);
             (pause, quiet) = (SHORT_PAUSE, 0);
         }
-        if background.is_alert.load(SeqCst) {
+        if background.is_alert.load(SeqCst) && !background.is_called.load(SeqCst) {
             thread::park_timeout(pause);
         }
-        let took_turn = shared.polled_at().elapsed() >= STALE_AFTER
+        let took_turn = (background.is_called.swap(false, SeqCst) || shared.polled_at().elapsed() >= STALE_AFTER)
             && shared
                 .driver
                 .try_lock()
-                .is_some_and(|mut driver| driver.as_mut().map(|driver| driver.turn(shared)).is_some());
+                .is_some_and(|mut driver| driver.as_mut().map(|driver| background.drive(driver, shared)).is_some());
         pause = if took_turn { SHORT_PAUSE } else { (pause * 2).min(LONG_PAUSE) };
 
         // The flag falls under the engine's lock, so a request submitted after the check finds it down and wakes us.

@@ -6,6 +6,7 @@
 mod background;
 mod driver;
 mod process;
+mod watch;
 
 use std::io;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ use driver::Driver;
 use parking_lot::{Mutex, MutexGuard};
 pub use process::note_fork;
 pub(crate) use process::{random_fraction, spawn_without_signals};
+
+pub use watch::Watch;
 
 use crate::Report;
 use crate::engine::Engine;
@@ -77,7 +80,7 @@ impl Reactor {
     #[inline]
     pub fn catch_up(&self) -> Instant {
         let now = Instant::now();
-        if now.saturating_duration_since(self.0.polled_at()) < STALE_AFTER {
+        if now.saturating_duration_since(self.0.polled_at()) < STALE_AFTER || self.0.background.is_standing_by() {
             return now;
         }
         self.turn();
@@ -86,7 +89,7 @@ impl Reactor {
 
     /// Does all that can be done without waiting.
     pub fn turn(&self) {
-        if let Some(driver) = &mut *self.0.driver.lock() {
+        if let Some(driver) = &mut *self.0.take_driver() {
             driver.turn(&self.0);
         }
     }
@@ -95,7 +98,7 @@ impl Reactor {
     ///
     /// `is_done` runs under the reactor's lock, so it must not call back into anything that could use the reactor.
     pub fn run_until(&self, limit: Instant, mut is_done: impl FnMut() -> bool) -> bool {
-        match &mut *self.0.driver.lock() {
+        match &mut *self.0.take_driver() {
             Some(driver) => driver.run_until(&self.0, limit, is_done),
             None => is_done(),
         }
@@ -122,7 +125,7 @@ impl Reactor {
 
     /// Stops the background thread and closes every connection.
     pub fn shut_down(&self) {
-        self.0.background.stop();
+        self.0.background.stop(&self.0);
         drop(self.0.driver.lock().take());
     }
 
@@ -135,10 +138,19 @@ impl Reactor {
     #[inline]
     pub fn hand_over(&self) {
         self.0.background.hurry();
+        if self.0.background.is_standing_by() {
+            self.engine().wake_driver();
+        }
     }
 }
 
 impl Shared {
+    /// For the owner, to whom the background thread gives way at once.
+    #[inline]
+    fn take_driver(&self) -> MutexGuard<'_, Option<Driver>> {
+        self.driver.try_lock().unwrap_or_else(|| self.background.displace(self))
+    }
+
     #[inline]
     fn polled_at(&self) -> Instant {
         self.created + Duration::from_nanos(self.polled_at.load(Relaxed))
