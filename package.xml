@@ -75,11 +75,13 @@
    <file name="crates/client/src/reactor/driver.rs" role="src"/>
    <file name="crates/client/src/reactor/mod.rs" role="src"/>
    <file name="crates/client/src/reactor/process.rs" role="src"/>
+   <file name="crates/client/src/reactor/watch.rs" role="src"/>
    <file name="crates/client/src/record.rs" role="src"/>
    <file name="crates/client/src/schema/assemble.rs" role="src"/>
    <file name="crates/client/src/schema/mod.rs" role="src"/>
    <file name="crates/client/src/schema/model.rs" role="src"/>
    <file name="crates/client/src/schema/type_name.rs" role="src"/>
+   <file name="crates/client/src/token_range.rs" role="src"/>
    <file name="crates/conformance/Cargo.toml" role="src"/>
    <file name="crates/conformance/src/arguments.rs" role="src"/>
    <file name="crates/conformance/src/bench.rs" role="src"/>
@@ -206,13 +208,16 @@
    <file name="src/cluster/mod.rs" role="src"/>
    <file name="src/cluster/policies.rs" role="src"/>
    <file name="src/cluster/profile.rs" role="src"/>
+   <file name="src/cluster/url.rs" role="src"/>
    <file name="src/codec/decode.rs" role="src"/>
    <file name="src/codec/encode.rs" role="src"/>
    <file name="src/codec/error.rs" role="src"/>
+   <file name="src/codec/form.rs" role="src"/>
    <file name="src/codec/infer.rs" role="src"/>
    <file name="src/codec/input.rs" role="src"/>
    <file name="src/codec/mod.rs" role="src"/>
    <file name="src/codec/scalar.rs" role="src"/>
+   <file name="src/codec/unset.rs" role="src"/>
    <file name="src/container/element.rs" role="src"/>
    <file name="src/container/keyed.rs" role="src"/>
    <file name="src/container/mod.rs" role="src"/>
@@ -225,8 +230,12 @@
    <file name="src/reactor.rs" role="src"/>
    <file name="src/root.rs" role="src"/>
    <file name="src/rows/mod.rs" role="src"/>
+   <file name="src/rows/objects/members.rs" role="src"/>
+   <file name="src/rows/objects/mod.rs" role="src"/>
    <file name="src/rows/page.rs" role="src"/>
+   <file name="src/rows/page_token.rs" role="src"/>
    <file name="src/rows/shape.rs" role="src"/>
+   <file name="src/rows/stream.rs" role="src"/>
    <file name="src/schema/column.rs" role="src"/>
    <file name="src/schema/function.rs" role="src"/>
    <file name="src/schema/keyspace.rs" role="src"/>
@@ -234,13 +243,17 @@
    <file name="src/schema/table.rs" role="src"/>
    <file name="src/serialized.rs" role="src"/>
    <file name="src/session/binding.rs" role="src"/>
+   <file name="src/session/bulk.rs" role="src"/>
    <file name="src/session/call.rs" role="src"/>
    <file name="src/session/default_session.rs" role="src"/>
+   <file name="src/session/event_loop.rs" role="src"/>
    <file name="src/session/future.rs" role="src"/>
+   <file name="src/session/futures.rs" role="src"/>
    <file name="src/session/metrics.rs" role="src"/>
    <file name="src/session/mod.rs" role="src"/>
    <file name="src/session/observer.rs" role="src"/>
    <file name="src/session/options.rs" role="src"/>
+   <file name="src/session/scan.rs" role="src"/>
    <file name="src/session/statements.rs" role="src"/>
    <file name="src/setting.rs" role="src"/>
    <file name="src/types/classes.rs" role="src"/>
@@ -255,6 +268,7 @@
    <file name="src/value/integer.rs" role="src"/>
    <file name="src/value/mod.rs" role="src"/>
    <file name="src/value/number.rs" role="src"/>
+   <file name="src/value/plain.rs" role="src"/>
    <file name="src/value/time.rs" role="src"/>
    <file name="src/value/uuid.rs" role="src"/>
    <file name="src/value/varint.rs" role="src"/>
@@ -262,6 +276,8 @@
    <file name="src/zend/array.rs" role="src"/>
    <file name="src/zend/builder.rs" role="src"/>
    <file name="src/zend/call.rs" role="src"/>
+   <file name="src/zend/class_ref.rs" role="src"/>
+   <file name="src/zend/date.rs" role="src"/>
    <file name="src/zend/error.rs" role="src"/>
    <file name="src/zend/handlers.rs" role="src"/>
    <file name="src/zend/iterator.rs" role="src"/>
@@ -273,9 +289,11 @@
    <file name="src/zend/owned.rs" role="src"/>
    <file name="src/zend/process.rs" role="src"/>
    <file name="src/zend/properties.rs" role="src"/>
+   <file name="src/zend/stream.rs" role="src"/>
    <file name="src/zend/string.rs" role="src"/>
    <file name="src/zend/sys.rs" role="src"/>
    <file name="src/zend/template.rs" role="src"/>
+   <file name="src/zend/traverse.rs" role="src"/>
    <file name="src/zend/zval.rs" role="src"/>
    <file name="LICENSE" role="doc"/>
    <file name="docs/architecture.md" role="doc"/>

@@ -22,7 +22,7 @@ final class Revolt
     public static function await(Future $future): mixed
     {
         $suspension = EventLoop::getSuspension();
-        Reactor::add($future, static fn() => $suspension->resume());
+        Reactor::add($future, $suspension->resume(...));
         self::$watcher ??= EventLoop::onReadable(Reactor::resource(), self::resumeFibers(...));
         $suspension->suspend();
 

@@ -66,7 +66,7 @@ impl Mapping {
                 Exception::Domain.error(format!("{class} has no property for column \"{column}\""))
             })?;
             let Some(conversion) = Conversion::choose(&column, ty, &member.declared, form)? else {
-                let problem = format!("a {ty} is read as {}", Form::Plain.php_type(ty));
+                let problem = format!("a column of type {ty} is read as {}", Form::Plain.php_type(ty));
                 return Err(mismatch(class, &column, &member, &problem));
             };
             let takes_null = member.declared.takes_null();
