@@ -90,9 +90,20 @@ impl<B: Bytes> Input<B> {
     /// Fails only if a method of the value throws. What cannot be bound is reported when it is encoded.
     #[inline]
     pub(crate) fn of(value: &Zval) -> Result<Self> {
+        let mut input = Self::Null;
+        input.load(value)?;
+        Ok(input)
+    }
+
+    /// As [`Self::of`], in place of a null: moving an input just after it was written costs more than encoding it.
+    #[inline]
+    pub(crate) fn load(&mut self, value: &Zval) -> Result<()> {
         let mut reader = Reader { depth: 0, elements: 0, bytes: 0, exceeded: None };
-        let input = reader.read(value)?;
-        Ok(reader.exceeded.map_or(input, Self::OverLimit))
+        reader.read(value, self)?;
+        if let Some(limit) = reader.exceeded {
+            *self = Self::OverLimit(limit);
+        }
+        Ok(())
     }
 
     /// What came, for an error.
@@ -132,18 +143,23 @@ struct Reader {
 }
 
 impl Reader {
-    #[inline]
-    fn read<B: Bytes>(&mut self, value: &Zval) -> Result<Input<B>> {
-        Ok(match value.kind() {
-            Kind::Null => Input::Null,
-            Kind::Bool(flag) => Input::Bool(flag),
-            Kind::Long(number) => Input::Int(number),
-            Kind::Double(number) => Input::Double(number),
-            Kind::String(string) => self.string(string, Input::String),
-            Kind::Array(array) => self.array(array)?,
-            Kind::Object(object) => self.object(object)?,
-            Kind::Resource => Input::Unusable("resource".into()),
-        })
+    /// Fills `slot`, which holds null.
+    #[inline(always)]
+    fn read<B: Bytes>(&mut self, value: &Zval, slot: &mut Input<B>) -> Result<()> {
+        // Forgetting the null spares each arm the code that drops an input.
+        let mut fill = |input| std::mem::forget(std::mem::replace(slot, input));
+        match value.kind() {
+            Kind::Null => {}
+            Kind::Bool(flag) => fill(Input::Bool(flag)),
+            Kind::Long(number) => fill(Input::Int(number)),
+            Kind::Double(number) => fill(Input::Double(number)),
+            Kind::String(string) if self.spend(0, string.bytes().len()) => fill(Input::String(B::hold(string))),
+            Kind::String(_) => {}
+            Kind::Array(array) => fill(self.array(array)?),
+            Kind::Object(object) => fill(self.object(object)?),
+            Kind::Resource => fill(Input::Unusable("resource".into())),
+        }
+        Ok(())
     }
 
     #[inline]
@@ -184,7 +200,7 @@ impl Reader {
     }
 
     fn push<B: Bytes>(&mut self, value: &Zval, inputs: &mut Vec<Input<B>>) -> Result<()> {
-        self.read(value).map(|input| inputs.push(input))
+        self.read(value, inputs.push_mut(Input::Null))
     }
 
     fn array<B: Bytes>(&mut self, array: &Array) -> Result<Input<B>> {
@@ -234,7 +250,7 @@ impl Reader {
             let unusable = || Input::Unusable("a DateInterval that is relative, too long or of mixed signs".into());
             Ok(date_time::interval(object)?.map_or_else(unusable, Input::Interval))
         } else if object.is_instance_of("BackedEnum") {
-            self.read(&object.property("BackedEnum", "value"))
+            Input::of(&object.property("BackedEnum", "value"))
         } else if object.is_instance_of("Stringable") {
             Ok(self.string(&*Zval::from(object).to_php_string()?, Input::String))
         } else {

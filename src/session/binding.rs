@@ -77,7 +77,11 @@ impl<'a> From<Key<'a>> for Target<'a> {
 #[inline]
 pub(super) fn bind(prepared: &Prepared, arguments: Option<&Array>, mode: Mode) -> Bound {
     let entries = arguments.into_iter().flat_map(Array::iter).map(|(key, value)| (key.into(), value));
-    encode_all(prepared, entries, mode, |value: &Cow<'_, Zval>, ty, out| Ok(Argument::of(value)?.encode(ty, mode, out)))
+    encode_all(prepared, entries, mode, |value: &Cow<'_, Zval>, ty, out| {
+        let mut argument = Argument::Null;
+        argument.load(value)?;
+        Ok(argument.encode(ty, mode, out))
+    })
 }
 
 /// Copies the arguments, for whichever thread learns the markers' types to encode.

@@ -1,16 +1,25 @@
 //! Any PHP value.
 
-use std::{borrow::Cow, mem, ptr};
+use std::{
+    borrow::Cow,
+    mem::{self, MaybeUninit},
+    ptr,
+};
 
 use super::{Array, ArrayBuilder, Class, Error, Obj, Object, Owned, Result, Str, sys};
 
 /// A PHP value, owning one reference to what it points at. It is never a PHP reference (`&$x`): those are followed
 /// where values enter the layer.
-#[repr(transparent)]
-pub(crate) struct Zval(
-    // ext-php-rs gives the C struct a destructor of its own.
-    mem::ManuallyDrop<sys::zval>,
-);
+///
+/// It has the engine's layout, with padding for the last word. As two plain numbers it travels in registers, where the
+/// engine's unions would be copied through memory, at several times the cost of decoding a cell.
+#[repr(C)]
+pub(crate) struct Zval {
+    value: MaybeUninit<*mut ()>,
+    type_info: u32,
+}
+
+const _: () = assert!(size_of::<Zval>() == size_of::<sys::zval>());
 
 /// A [`Zval`] taken apart for matching.
 #[derive(Clone, Copy)]
@@ -37,11 +46,8 @@ impl Zval {
 
     #[inline]
     const fn scalar(type_info: u32, value: sys::zend_value) -> Self {
-        Self(mem::ManuallyDrop::new(sys::zval {
-            value,
-            u1: sys::_zval_struct__bindgen_ty_1 { type_info },
-            u2: sys::_zval_struct__bindgen_ty_2 { next: 0 },
-        }))
+        // SAFETY: they have one size, and any bytes will do for the result.
+        Self { value: unsafe { mem::transmute::<sys::zend_value, MaybeUninit<*mut ()>>(value) }, type_info }
     }
 
     /// # Safety
@@ -77,43 +83,37 @@ impl Zval {
         let this = mem::ManuallyDrop::new(self);
         // SAFETY: the caller's promise.
         unsafe {
-            (*slot).value = this.0.value;
-            (*slot).u1 = this.0.u1;
+            (*slot.cast::<Self>()).value = this.value;
+            (*slot.cast::<Self>()).type_info = this.type_info;
         }
     }
 
     /// For engine functions that only read.
     #[inline]
     pub(super) fn as_ptr(&self) -> *mut sys::zval {
-        ptr::from_ref(&*self.0).cast_mut()
+        ptr::from_ref(self).cast_mut().cast()
     }
 
     #[inline]
     pub(super) fn as_mut_ptr(&mut self) -> *mut sys::zval {
-        &raw mut *self.0
-    }
-
-    #[inline]
-    fn type_info(&self) -> u32 {
-        // SAFETY: every view of this union is plain integers.
-        unsafe { self.0.u1.type_info }
+        ptr::from_mut(self).cast()
     }
 
     #[inline]
     pub(super) fn type_code(&self) -> u32 {
-        self.type_info() & 0xff
+        self.type_info & 0xff
     }
 
     #[inline]
     pub(super) fn is_counted(&self) -> bool {
-        self.type_info() & 0xff00 != 0
+        self.type_info & 0xff00 != 0
     }
 
     #[inline]
     pub(crate) fn kind(&self) -> Kind<'_> {
-        let value = &self.0.value;
         // SAFETY: the type says which member is set, and our reference keeps what it points at alive.
         unsafe {
+            let value = &(*self.as_ptr()).value;
             match self.type_code() {
                 sys::IS_UNDEF | sys::IS_NULL => Kind::Null,
                 sys::IS_FALSE => Kind::Bool(false),
@@ -220,7 +220,7 @@ impl Clone for Zval {
             // SAFETY: a counted value starts with its header.
             unsafe { (*(*self.as_ptr()).value.counted).gc.refcount += 1 };
         }
-        Self::scalar(self.type_info(), self.0.value)
+        Self { value: self.value, type_info: self.type_info }
     }
 }
 
@@ -228,8 +228,10 @@ impl Drop for Zval {
     #[inline]
     fn drop(&mut self) {
         if self.is_counted() {
+            // The engine is given a copy, so that this value itself never needs an address.
+            let mut copy = mem::ManuallyDrop::new(Self { value: self.value, type_info: self.type_info });
             // SAFETY: gives up the reference that we own.
-            unsafe { sys::zval_ptr_dtor(&raw mut *self.0) };
+            unsafe { sys::zval_ptr_dtor(copy.as_mut_ptr()) };
         }
     }
 }
