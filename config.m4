@@ -41,6 +41,14 @@ if test "$PHP_CASSANDRA" != "no"; then
   PHP_SUBST([CASSANDRA_PHP])
   PHP_SUBST([CASSANDRA_PHP_CONFIG])
 
+  dnl pecl installs what it builds without the right to run it: see scripts/lib/cassandra-node.
+  if test -n "$PHP_PEAR_VERSION"; then
+    CASSANDRA_NODE_PATH=`"$PHP_CONFIG" --extension-dir`/cassandra-node.bin
+  else
+    CASSANDRA_NODE_PATH=`"$PHP_CONFIG" --prefix`/bin/cassandra-node
+  fi
+  PHP_SUBST([CASSANDRA_NODE_PATH])
+
   PHP_MODULES="$PHP_MODULES \$(phplibdir)/cassandra.so"
   PHP_ADD_BUILD_DIR([modules])
   PHP_ADD_MAKEFILE_FRAGMENT([$abs_srcdir/Makefile.frag], [$abs_srcdir], [$abs_builddir])

@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <package version="2.0" xmlns="http://pear.php.net/dtd/package-2.0"
+         xmlns:tasks="http://pear.php.net/dtd/tasks-1.0"
          xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
          xsi:schemaLocation="http://pear.php.net/dtd/package-2.0 http://pear.php.net/dtd/package-2.0.xsd">
  <name>cassandra</name>
@@ -150,6 +151,7 @@
    <file name="crates/node/src/statement/select/paging.rs" role="src"/>
    <file name="crates/node/src/statement/select/run.rs" role="src"/>
    <file name="crates/node/src/statement/select/selection.rs" role="src"/>
+   <file name="crates/node/src/statement/select/tombstones.rs" role="src"/>
    <file name="crates/node/src/statement/write/apply.rs" role="src"/>
    <file name="crates/node/src/statement/write/batch.rs" role="src"/>
    <file name="crates/node/src/statement/write/condition.rs" role="src"/>
@@ -295,10 +297,14 @@
    <file name="src/zend/template.rs" role="src"/>
    <file name="src/zend/traverse.rs" role="src"/>
    <file name="src/zend/zval.rs" role="src"/>
+   <file name="scripts/lib/cassandra-node" role="script" baseinstalldir="/">
+    <tasks:replace type="pear-config" from="@ext_dir@" to="ext_dir"/>
+   </file>
    <file name="LICENSE" role="doc"/>
    <file name="docs/architecture.md" role="doc"/>
    <file name="docs/errors.md" role="doc"/>
    <file name="docs/install.md" role="doc"/>
+   <file name="docs/node.md" role="doc"/>
    <file name="docs/performance.md" role="doc"/>
    <file name="docs/queries.md" role="doc"/>
    <file name="docs/results.md" role="doc"/>
@@ -318,5 +324,9 @@
   </required>
  </dependencies>
  <providesextension>cassandra</providesextension>
- <extsrcrelease/>
+ <extsrcrelease>
+  <filelist>
+   <install name="scripts/lib/cassandra-node" as="cassandra-node"/>
+  </filelist>
+ </extsrcrelease>
 </package>

@@ -2,11 +2,13 @@
 
 declare(strict_types=1);
 
-require __DIR__ . '/../php/src/Testing/Node.php';
-
 spl_autoload_register(static function (string $class): void {
-    $namespace = 'Cassandra\\Benches\\';
-    if (str_starts_with($class, $namespace)) {
-        require __DIR__ . '/src/' . substr($class, strlen($namespace)) . '.php';
+    foreach ([
+        'Cassandra\\Benches\\' => 'src',
+        'Cassandra\\Testing\\' => '../php/src/Testing',
+    ] as $namespace => $directory) {
+        if (str_starts_with($class, $namespace)) {
+            require __DIR__ . "/{$directory}/" . strtr(substr($class, strlen($namespace)), '\\', '/') . '.php';
+        }
     }
 });

@@ -35,11 +35,11 @@ final class Rows implements \Countable, \Iterator, \ArrayAccess
     /** Moves the cursor to the first row. */
     public function rewind(): void {}
 
-    /** @param int<0, max> $offset */
+    /** @param int $offset */
     public function offsetExists($offset): bool {}
 
     /**
-     * @param int<0, max> $offset
+     * @param int $offset
      * @return Row|null null past the end
      */
     public function offsetGet($offset): mixed {}

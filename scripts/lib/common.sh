@@ -45,4 +45,18 @@ require() {
     install_packages "${missing[@]}"
 }
 
+# Takes a package as `name=version`, and prints the directory of its conda-forge installation.
+conda_package() {
+    local home=$cache/${1/=/-}
+    if [[ ! -x $home/bin/${1%%=*} ]]; then
+        has micromamba || die "$1 comes from conda-forge: install micromamba, then run this again"
+        say "Installing $1 in $home"
+        micromamba create --yes --quiet --prefix "$home" --override-channels --channel conda-forge "$1" >&2 ||
+            die "could not install $1"
+    fi
+    echo "$home"
+}
+
+project_version() { sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml"; }
+
 is_listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }

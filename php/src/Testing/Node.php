@@ -6,7 +6,7 @@ namespace Cassandra\Testing;
 
 use RuntimeException;
 
-/** A `cassandra-node` on a free loopback port. It runs until stop(), or until this object is destroyed. */
+/** A `cassandra-node` on a free loopback port. It ends with stop(), with this object, or with the PHP process. */
 final class Node
 {
     private const START_TIMEOUT_SECONDS = 60;
@@ -18,6 +18,7 @@ final class Node
     /**
      * @param resource|null $process
      * @param array<array-key, resource> $pipes
+     * @param int<1, 65535> $port
      */
     private function __construct(
         private mixed $process,
@@ -32,20 +33,20 @@ final class Node
      * Starts a node and waits until it accepts connections.
      *
      * @param list<string> $options further arguments of `cassandra-node serve`, such as `['--init', 'schema.cql']`
-     * @param string|null $program the node's path; by default CASSANDRA_NODE, or else `cassandra-node` on PATH
+     * @param string|null $program the node's path; by default CASSANDRA_NODE, or else the one installed with the extension
      *
      * @throws RuntimeException if the node does not start, with what it printed
      */
     public static function start(array $options = [], ?string $program = null): self
     {
-        $program ??= self::defaultProgram();
+        $program = NodeProgram::locate($program);
         // A file, unlike a pipe, never fills up and blocks the node.
         $errors = tmpfile();
         if ($errors === false) {
             throw new RuntimeException('Cannot create a temporary file in ' . sys_get_temp_dir());
         }
         $pipes = [];
-        $command = [self::locate($program), 'serve', '--port', '0', ...$options];
+        $command = [$program, 'serve', '--port', '0', '--until-stdin-closes', ...$options];
         $process = proc_open($command, [['pipe', 'r'], ['pipe', 'w'], $errors], $pipes);
         if ($process === false || !isset($pipes[1])) {
             throw new RuntimeException("Cannot run {$program}");
@@ -59,7 +60,10 @@ final class Node
             throw new RuntimeException("{$program} did not start: " . trim((string) stream_get_contents($errors)));
         }
 
-        return new self($process, $pipes, $address[1], (int) $address[2]);
+        /** @var int<1, 65535> $port */
+        $port = (int) $address[2];
+
+        return new self($process, $pipes, $address[1], $port);
     }
 
     /** A new cluster builder that points at this node. */
@@ -83,26 +87,6 @@ final class Node
     }
 
     private function __clone() {}
-
-    private static function defaultProgram(): string
-    {
-        $configured = (string) getenv('CASSANDRA_NODE');
-
-        return $configured === '' ? 'cassandra-node' : $configured;
-    }
-
-    private static function locate(string $program): string
-    {
-        $directories = str_contains($program, '/') ? [''] : explode(PATH_SEPARATOR, (string) getenv('PATH'));
-        foreach ($directories as $directory) {
-            $path = $directory === '' ? $program : "{$directory}/{$program}";
-            if (is_file($path) && is_executable($path)) {
-                return $path;
-            }
-        }
-
-        throw new RuntimeException("Cannot find {$program}: put cassandra-node on PATH, or its path in CASSANDRA_NODE");
-    }
 
     /** @param resource $pipe */
     private static function firstLine(mixed $pipe): string

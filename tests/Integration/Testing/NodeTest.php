@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Cassandra\Tests\Integration\Testing;
 
 use Cassandra\Testing\Node;
+use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\Process;
 use PHPUnit\Framework\TestCase;
 use RuntimeException;
@@ -36,6 +37,14 @@ final class NodeTest extends TestCase
     public function testANodeEndsWithItsObject(): void
     {
         self::assertFalse(self::isListening(Node::start()->port));
+    }
+
+    public function testANodeEndsWithItsPhpProcessEvenIfThatIsKilled(): void
+    {
+        $process = self::runWithNode('echo $node->port; exec("kill -9 " . getmypid());');
+
+        self::assertSame(137, $process->status);
+        Expect::eventually(static fn() => !self::isListening((int) $process->stdout), 'the node is gone');
     }
 
     public function testAForkedChildLeavesItsParentsNodeRunning(): void
