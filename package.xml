@@ -49,6 +49,7 @@
    <file name="crates/client/src/connection/handshake.rs" role="src"/>
    <file name="crates/client/src/connection/mod.rs" role="src"/>
    <file name="crates/client/src/connection/resolve.rs" role="src"/>
+   <file name="crates/client/src/connection/socket.rs" role="src"/>
    <file name="crates/client/src/connection/transport.rs" role="src"/>
    <file name="crates/client/src/cql.rs" role="src"/>
    <file name="crates/client/src/engine/agreement.rs" role="src"/>
@@ -56,6 +57,7 @@
    <file name="crates/client/src/engine/clusters.rs" role="src"/>
    <file name="crates/client/src/engine/connections.rs" role="src"/>
    <file name="crates/client/src/engine/dispatch.rs" role="src"/>
+   <file name="crates/client/src/engine/memory.rs" role="src"/>
    <file name="crates/client/src/engine/mod.rs" role="src"/>
    <file name="crates/client/src/engine/pools.rs" role="src"/>
    <file name="crates/client/src/engine/preparation.rs" role="src"/>
@@ -281,6 +283,7 @@
    <file name="src/zend/class_ref.rs" role="src"/>
    <file name="src/zend/date.rs" role="src"/>
    <file name="src/zend/error.rs" role="src"/>
+   <file name="src/zend/fatal.rs" role="src"/>
    <file name="src/zend/handlers.rs" role="src"/>
    <file name="src/zend/iterator.rs" role="src"/>
    <file name="src/zend/memory.rs" role="src"/>
@@ -306,6 +309,7 @@
    <file name="docs/install.md" role="doc"/>
    <file name="docs/node.md" role="doc"/>
    <file name="docs/performance.md" role="doc"/>
+   <file name="docs/production.md" role="doc"/>
    <file name="docs/queries.md" role="doc"/>
    <file name="docs/results.md" role="doc"/>
    <file name="docs/routing.md" role="doc"/>

@@ -56,7 +56,7 @@ fn classify(failure: &Failure) -> (Exception, i64) {
         Failure::TypesChanged => (Exception::InvalidQuery, INVALID_QUERY),
         Failure::NeedsVersion4(_) => (Exception::InvalidArgument, code::PARAMETER_UNSET),
         Failure::TooLarge(_) => (Exception::InvalidArgument, code::BAD_PARAMETERS),
-        Failure::StreamsExhausted => (Exception::Runtime, code::QUEUE_FULL),
+        Failure::OutOfMemory(_) | Failure::StreamsExhausted => (Exception::Runtime, code::QUEUE_FULL),
     }
 }
 

@@ -30,7 +30,6 @@ static MODULE: zend::Module = zend::Module {
 };
 
 fn start() {
-    log::start();
     reactor::watch_for_forks();
     exception::register(|exception, class| match exception {
         exception::Exception::Bulk => session::add_bulk_getters(class),
@@ -44,6 +43,12 @@ fn start() {
     cluster::register();
     session::register();
     rows::register();
+    // No known input causes a panic, so the test of what becomes of one needs this.
+    if cfg!(debug_assertions) && std::env::var_os("CASSANDRA_TEST_PANIC").is_some() {
+        zend::ClassBuilder::<zend::Plain>::final_class("Cassandra\\Panic")
+            .static_method("now()", |_| -> zend::Result<()> { panic!("on purpose") })
+            .register();
+    }
     schema::register();
 }
 

@@ -6,6 +6,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write as _};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
@@ -13,7 +14,7 @@ use arc_swap::ArcSwapOption;
 use chrono::{DateTime, SecondsFormat, Utc};
 use nix::syslog::{self, Facility, Priority, Severity};
 use tracing::field::Field;
-use tracing::subscriber::Interest;
+use tracing::subscriber::{DefaultGuard, Interest};
 use tracing::{Event, Level, Metadata, Subscriber, span};
 
 use crate::exception::excerpt;
@@ -34,41 +35,48 @@ const LEVELS: [(&str, Option<Level>); 6] = [
     ("TRACE", Some(Level::TRACE)),
 ];
 
-/// An index into [`LEVELS`].
-static LEVEL: AtomicUsize = AtomicUsize::new(0);
+thread_local! {
+    /// Each PHP thread has its own settings. The threads that the client starts for it take them over.
+    static LOG: (Arc<Log>, DefaultGuard) = {
+        let log = Arc::new(Log::default());
+        (log.clone(), tracing::subscriber::set_default(log))
+    };
+}
 
-/// None is standard error.
-static DESTINATION: ArcSwapOption<Destination> = ArcSwapOption::const_empty();
+#[derive(Default)]
+struct Log {
+    /// An index into [`LEVELS`].
+    level: AtomicUsize,
+    /// None is standard error.
+    destination: ArcSwapOption<Destination>,
+}
 
 enum Destination {
     Syslog,
     File(PathBuf),
 }
 
-pub(crate) fn start() {
-    // It is set already when a server starts the module a second time.
-    let _ = tracing::subscriber::set_global_default(Log);
-}
-
-fn set_destination(value: &[u8]) {
+fn set_destination(value: &[u8], by_program: bool) -> bool {
     let destination = match value {
         b"syslog" => Some(Destination::Syslog),
         // An empty path has no absolute form.
         path => path::absolute(OsStr::from_bytes(path)).ok().map(Destination::File),
     };
-    DESTINATION.store(destination.map(Into::into));
+    if matches!(&destination, Some(Destination::File(path)) if by_program && !zend::open_basedir_allows(path)) {
+        return false;
+    }
+    LOG.try_with(|(log, _)| log.destination.store(destination.map(Into::into))).is_ok()
 }
 
-fn set_level(value: &[u8]) {
+fn set_level(value: &[u8], _: bool) -> bool {
     let level = LEVELS.iter().position(|(name, _)| name.as_bytes() == value);
-    LEVEL.store(level.unwrap_or(0), Relaxed);
+    let is_set = LOG.try_with(|(log, _)| log.level.store(level.unwrap_or(0), Relaxed)).is_ok();
     if level.is_none() {
         let known = "CRITICAL, ERROR, WARN, INFO, DEBUG or TRACE";
         zend::notice(&format!("Unknown cassandra.log_level '{}', using ERROR. It must be {known}", excerpt(value)));
     }
+    is_set
 }
-
-struct Log;
 
 impl Subscriber for Log {
     fn register_callsite(&self, _: &'static Metadata<'static>) -> Interest {
@@ -76,14 +84,14 @@ impl Subscriber for Log {
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        metadata.is_event() && LEVELS[LEVEL.load(Relaxed)].1.is_some_and(|level| *metadata.level() <= level)
+        metadata.is_event() && LEVELS[self.level.load(Relaxed)].1.is_some_and(|level| *metadata.level() <= level)
     }
 
     fn event(&self, event: &Event<'_>) {
         let mut message = String::new();
         event.record(&mut |_: &Field, value: &dyn fmt::Debug| _ = write!(message, "{value:?}"));
         // Names and a server's words could otherwise forge a line.
-        write(*event.metadata().level(), &message.replace(char::is_control, " "));
+        write(self.destination.load().as_deref(), *event.metadata().level(), &message.replace(char::is_control, " "));
     }
 
     fn new_span(&self, _: &span::Attributes<'_>) -> span::Id {
@@ -96,10 +104,10 @@ impl Subscriber for Log {
     fn exit(&self, _: &span::Id) {}
 }
 
-fn write(level: Level, message: &str) {
+fn write(destination: Option<&Destination>, level: Level, message: &str) {
     let time = DateTime::<Utc>::from(SystemTime::now()).to_rfc3339_opts(SecondsFormat::Millis, true);
     let line = format!("{time} [{level}] cassandra: {message}\n");
-    let is_written = match DESTINATION.load().as_deref() {
+    let is_written = match destination {
         Some(Destination::Syslog) => {
             let severity = match level {
                 Level::ERROR => Severity::LOG_ERR,

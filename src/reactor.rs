@@ -1,9 +1,10 @@
 //! This thread's reactor, and waiting on it without making PHP deaf.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use cassandra_client::{Census, Reactor};
+use cassandra_client::{Census, Fork, Reactor};
 
 use crate::exception::Exception;
 use crate::zend::{self, Result};
@@ -31,10 +32,21 @@ impl Drop for Slot {
 }
 
 pub(crate) fn watch_for_forks() {
-    extern "C" fn in_child() {
-        cassandra_client::note_fork();
+    thread_local! {
+        static FORK: Cell<Option<Fork>> = const { Cell::new(None) };
     }
-    zend::on_fork(in_child);
+    extern "C" fn before() {
+        let _ = FORK.try_with(|fork| fork.set(Some(Fork::prepare(existing().as_ref()))));
+    }
+    extern "C" fn in_parent() {
+        let _ = FORK.try_with(Cell::take);
+    }
+    extern "C" fn in_child() {
+        let _ = FORK.try_with(|fork| fork.take().map(Fork::finish_in_child));
+    }
+    // A server may start the module again, and a second `before` would wait for the first.
+    static WATCHING: Once = Once::new();
+    WATCHING.call_once(|| zend::on_fork(before, in_parent, in_child));
 }
 
 fn existing() -> Option<Reactor> {
@@ -86,6 +98,9 @@ pub(crate) fn finish_writes() {
 pub(crate) fn after_request() {
     finish_writes();
     existing().inspect(Reactor::release_clients);
+    if zend::is_preloading() {
+        shut_down();
+    }
 }
 
 pub(crate) fn shut_down() {

@@ -9,6 +9,8 @@ has_libclang() { "$root/scripts/lib/find-libclang.sh"; }
 
 has_php_extension() { php --ri "$1" >/dev/null; }
 
+has_php_fpm() { compgen -G "$(php -r 'echo dirname(PHP_BINARY, 2);')/sbin/php-fpm*"; }
+
 # Arguments are further pairs for `require`, so that one installation serves all.
 require_build_tools() {
     has cargo || die "cargo is not on PATH: install Rust from https://rustup.rs"
@@ -20,7 +22,7 @@ require_build_tools() {
 
 require_test_tools() {
     require_build_tools phpunit 'has phpunit' php-xml 'has_php_extension dom' \
-        php-mbstring 'has_php_extension mbstring'
+        php-mbstring 'has_php_extension mbstring' php-fpm has_php_fpm
 }
 
 # Takes the profile, `debug` or `release`, then further arguments for cargo.

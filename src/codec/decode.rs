@@ -99,12 +99,19 @@ fn big(bytes: &[u8]) -> Result<Big> {
     Big::decode(bytes).ok_or(DecodeError::Invalid("a varint or decimal has more than 100000 digits"))
 }
 
+/// One of the many parts of a cell, whose objects can take far more memory than the cell.
+#[inline(always)]
+fn part(ty: &DataType, form: Form, cell: Option<&[u8]>) -> Result<Zval> {
+    crate::zend::check_memory();
+    decode(ty, form, cell)
+}
+
 #[inline(never)]
 fn list(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
     let (element_type, cells) = (&ty.parts()[0], Elements::of_list(bytes)?);
     let mut elements = PhpAllocator::vec(cells.len());
     for cell in cells {
-        elements.push(decode(element_type, Form::Objects, cell?)?);
+        elements.push(part(element_type, Form::Objects, cell?)?);
     }
     Ok(Collection::new(ty.clone(), elements).into())
 }
@@ -114,7 +121,7 @@ fn set(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
     let (element_type, cells) = (&ty.parts()[0], Elements::of_list(bytes)?);
     let mut set = Set::with_capacity(ty.clone(), cells.len());
     for cell in cells {
-        set.push(decode(element_type, Form::Objects, cell?)?, ());
+        set.push(part(element_type, Form::Objects, cell?)?, ());
     }
     Ok(set.into())
 }
@@ -124,7 +131,7 @@ fn map(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
     let (key_type, value_type, mut cells) = (&ty.parts()[0], &ty.parts()[1], Elements::of_map(bytes)?);
     let mut map = Map::with_capacity(ty.clone(), cells.len() / 2);
     while let (Some(key), Some(value)) = (cells.next(), cells.next()) {
-        map.push(decode(key_type, Form::Objects, key?)?, decode(value_type, Form::Objects, value?)?);
+        map.push(part(key_type, Form::Objects, key?)?, part(value_type, Form::Objects, value?)?);
     }
     Ok(map.into())
 }
@@ -134,7 +141,7 @@ fn plain_list(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
     let (element_type, cells) = (&ty.parts()[0], Elements::of_list(bytes)?);
     let mut list = ArrayBuilder::with_capacity(cells.len());
     for cell in cells {
-        list.push(decode(element_type, Form::Plain, cell?)?);
+        list.push(part(element_type, Form::Plain, cell?)?);
     }
     Ok(list.into())
 }
@@ -144,7 +151,7 @@ fn plain_map(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
     let (key_type, value_type, mut cells) = (&ty.parts()[0], &ty.parts()[1], Elements::of_map(bytes)?);
     let (mut map, is_keyed) = (ArrayBuilder::with_capacity(cells.len() / 2), is_array_key(key_type.cql()));
     while let (Some(key), Some(value)) = (cells.next(), cells.next()) {
-        let (key, value) = (decode(key_type, Form::Plain, key?)?, decode(value_type, Form::Plain, value?)?);
+        let (key, value) = (part(key_type, Form::Plain, key?)?, part(value_type, Form::Plain, value?)?);
         match key.kind() {
             _ if !is_keyed => map.push(Array::list([key, value])),
             Kind::Long(index) => map.set(Key::Index(index), value),
@@ -160,7 +167,7 @@ fn plain_map(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
 fn fields(ty: &DataType, form: Form, bytes: &[u8]) -> Result<PhpVec<Zval>> {
     let (mut cells, mut fields) = (Fields::new(bytes), PhpAllocator::vec(ty.parts().len()));
     for field_type in ty.parts() {
-        fields.push(decode(field_type, form, cells.next_or_null()?)?);
+        fields.push(part(field_type, form, cells.next_or_null()?)?);
     }
     Ok(fields)
 }
@@ -173,7 +180,7 @@ fn vector(element_type: &DataType, form: Form, dimension: usize, bytes: &[u8]) -
     for cell in cells {
         vector.push(match element_type.cql() {
             CqlType::Float => f64::from(f32::from_be_bytes(fixed(cell?)?)).into(),
-            _ => decode(element_type, form, Some(cell?))?,
+            _ => part(element_type, form, Some(cell?))?,
         });
     }
     Ok(vector.into())

@@ -106,6 +106,17 @@ impl<B: Bytes> Input<B> {
         Ok(())
     }
 
+    /// Roughly the bytes that it holds.
+    pub(crate) fn size(&self) -> usize {
+        let sum = |elements: &[Self]| elements.iter().map(Self::size).sum();
+        match self {
+            Self::String(bytes) | Self::Blob(bytes) => bytes.as_ref().len(),
+            Self::List(elements) | Self::Array(elements) => sum(elements),
+            Self::Container(container) => sum(&container.1),
+            _ => size_of::<u64>(),
+        }
+    }
+
     /// What came, for an error.
     pub(super) fn describe(&self) -> Cow<'_, str> {
         Cow::Borrowed(match self {

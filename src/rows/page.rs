@@ -1,9 +1,9 @@
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::net::SocketAddr;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use cassandra_client::{Config, Execution, Reply, Returned};
+use cassandra_client::{Config, Execution, Reply, Returned, Unclaimed};
 use cassandra_protocol::response::{Column, Extras, Rows};
 
 use super::shape::{Format, Shape};
@@ -19,6 +19,8 @@ pub(crate) struct Page {
     shape: OnceCell<Rc<Shape>>,
     /// As much of PHP's heap as the page takes of ours. It is never written, so it costs no real memory.
     ballast: OnceCell<PhpVec<u8>>,
+    /// Until then the client counts it.
+    unclaimed: Cell<Option<Unclaimed>>,
 }
 
 impl Page {
@@ -29,14 +31,23 @@ impl Page {
             Returned::Rows { rows, next } => (Some(rows), next.and_then(|next| Some((config?.clone(), next)))),
             Returned::Nothing | Returned::Keyspace(_) | Returned::Prepared(_) => (None, None),
         };
-        let Reply { extras, coordinator, .. } = reply;
-        Rc::new(Self { rows, next, extras, coordinator, shape: OnceCell::new(), ballast: OnceCell::new() })
+        let Reply { extras, coordinator, unclaimed, .. } = reply;
+        Rc::new(Self {
+            rows,
+            next,
+            extras,
+            coordinator,
+            shape: OnceCell::new(),
+            ballast: OnceCell::new(),
+            unclaimed: unclaimed.into(),
+        })
     }
 
     #[inline]
     pub(super) fn count_against_memory_limit(&self) {
         if let Some(rows) = &self.rows {
             self.ballast.get_or_init(|| PhpAllocator::vec(rows.size()));
+            self.unclaimed.take();
         }
     }
 

@@ -84,8 +84,8 @@ pub(super) fn bind(prepared: &Prepared, arguments: Option<&Array>, mode: Mode) -
     })
 }
 
-/// Copies the arguments, for whichever thread learns the markers' types to encode.
-pub(super) fn defer(arguments: Option<&Array>, mode: Mode) -> Result<Binder> {
+/// Copies the arguments, for whichever thread learns the markers' types to encode, and says how large they are.
+pub(super) fn defer(arguments: Option<&Array>, mode: Mode) -> Result<(Binder, usize)> {
     let copy = |(key, value): (Key<'_>, Cow<'_, Zval>)| {
         let target = match Target::from(key) {
             Target::Position(position) => Ok(position),
@@ -94,14 +94,16 @@ pub(super) fn defer(arguments: Option<&Array>, mode: Mode) -> Result<Binder> {
         Ok((target, Snapshot::of(&value)?))
     };
     let copies = arguments.into_iter().flat_map(Array::iter).map(copy).collect::<Result<Vec<_>>>()?;
-    Ok(Arc::new(move |prepared| {
+    let size = copies.iter().map(|(_, value)| value.size()).sum();
+    let binder: Binder = Arc::new(move |prepared| {
         let entries = copies.iter().map(|(target, value)| {
             (target.as_ref().map_or_else(|name| Target::Name(name), |position| Target::Position(*position)), value)
         });
         let encode = |value: &&Snapshot, ty: &CqlType, out: &mut Vec<u8>| Ok(value.encode(ty, mode, out));
         let Ok(bound): Bound<std::convert::Infallible> = encode_all(prepared, entries, mode, encode);
         bound.map_err(|failure| Arc::new(failure) as _)
-    }))
+    });
+    Ok((binder, size))
 }
 
 #[inline]

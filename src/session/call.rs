@@ -89,15 +89,17 @@ impl Call<'_> {
         self.start(statement, Urgency::Background)
     }
 
-    /// A statement that is cached costs no round trip.
+    /// A statement that is cached costs no system call. Whether its types still hold is seen when it is run.
     pub(super) fn prepare(&self, args: Args<'_>) -> Result<Future> {
         let (text, keyspace) = (statements::cql_argument(args)?, self.session.keyspace());
-        let started = self.client.reactor().catch_up();
         match self.client.cached(text.bytes(), &keyspace) {
             Some(prepared) => {
                 Ok(Future::ready(self.session, Yields::PreparedStatement, Ok(Returned::Prepared(prepared).into())))
             }
-            None => self.submit(Work::Prepare(statements::cql(text)?), keyspace, started, Urgency::Blocking),
+            None => {
+                let started = self.client.reactor().catch_up();
+                self.submit(Work::Prepare(statements::cql(text)?), keyspace, started, Urgency::Blocking)
+            }
         }
     }
 
@@ -203,8 +205,8 @@ impl Call<'_> {
         match self.cached(text, keyspace)? {
             Some(prepared) => bound(prepared, Some(arguments), Mode::Query),
             None => {
-                let binder = binding::defer(Some(arguments), Mode::Query)?;
-                Ok(Statement::Unbound { cql: cql()?, keyspace: keyspace.clone(), binder })
+                let (binder, size) = binding::defer(Some(arguments), Mode::Query)?;
+                Ok(Statement::Unbound { cql: cql()?, keyspace: keyspace.clone(), binder, size })
             }
         }
     }
@@ -230,9 +232,9 @@ impl Call<'_> {
         let fresh = match self.cached(cql.text().as_bytes(), &keyspace)? {
             Some(fresh) => fresh,
             None => {
-                let binder = binding::defer(arguments, Mode::Prepared)?;
+                let (binder, size) = binding::defer(arguments, Mode::Prepared)?;
                 if binder(old).is_ok() {
-                    return Ok(Statement::Unbound { cql, keyspace, binder });
+                    return Ok(Statement::Unbound { cql, keyspace, binder, size });
                 }
                 // A prepared statement's binding errors are thrown by the call itself, so this one must be certain.
                 let future = self.submit(Work::Prepare(cql), keyspace, Instant::now(), Urgency::Blocking)?;

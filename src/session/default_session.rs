@@ -97,6 +97,7 @@ impl Session {
         let main = &self.cluster.main;
         let client = self.client(&main.config)?;
         let reactor = client.reactor();
+        reactor.limit_memory(zend::memory_limit());
         let detail = if self.cluster.behaviour.schema_metadata { Detail::Everything } else { Detail::Keyspaces };
         let run = |execution| -> Result<_> {
             let mut pending = start(&client, execution, Instant::now(), Urgency::Blocking)?;
@@ -106,10 +107,12 @@ impl Session {
         client.schema(detail, main.options.timeout, run)?.map(DefaultSchema).map_err(|failure| (&failure).into())
     }
 
-    /// The connections of a persistent session belong to the process, so there is nothing to close.
+    /// The connections of a persistent session belong to the process, so it only waits for the writes on them.
     fn close(this: &Obj<Self>) -> Result<Future> {
         if this.cluster.behaviour.lifetime == Lifetime::Persistent {
-            return Ok(Future::nothing(this));
+            let main = this.client(&this.cluster.main.config)?;
+            let pending = Client::await_writes(main.reactor(), this.clients.borrow().iter().map(|client| &**client));
+            return Ok(Future::new(this, Yields::Value, main, pending));
         }
         if this.is_closed.get() {
             return Err(Exception::Runtime.error("The session is already closed").with_code(code::ALREADY_CLOSED));

@@ -31,7 +31,7 @@ pub(crate) enum Yields {
     PreparedStatement,
     Session,
     Close,
-    /// Null, at once.
+    /// Null.
     Value,
 }
 
@@ -164,7 +164,12 @@ impl Future {
     pub(crate) fn page(&self) -> Result<Option<Rc<Page>>> {
         match &*self.state.borrow() {
             State::Page(page) => Ok(Some(page.clone())),
-            State::Failed(failure) => Err((&**failure).into()),
+            State::Failed(failure) => {
+                if let Failure::OutOfMemory(size) = **failure {
+                    zend::require_memory(size);
+                }
+                Err((&**failure).into())
+            }
             _ => Ok(None),
         }
     }

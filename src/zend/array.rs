@@ -218,6 +218,7 @@ pub(crate) struct ArrayBuilder(Owned<Array>);
 impl ArrayBuilder {
     #[inline]
     pub(crate) fn with_capacity(capacity: usize) -> Self {
+        super::require_memory(capacity.saturating_mul(size_of::<Zval>()));
         // SAFETY: it returns a new array, or ends the request if the size is beyond PHP's limits.
         Self(unsafe { Owned::from_raw(sys::_zend_new_array(capacity.try_into().unwrap_or(u32::MAX)).cast()) })
     }

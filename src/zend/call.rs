@@ -2,7 +2,7 @@
 
 use std::{ffi::c_int, ptr};
 
-use super::{Error, Object, Result, Zval, sys};
+use super::{Error, Object, Result, Zval, fatal, sys};
 
 impl Object {
     /// `$object->method(...$arguments)`.
@@ -40,14 +40,16 @@ fn call(object: Option<&Zval>, callable: &Zval, arguments: &[Zval]) -> Result<Zv
     // SAFETY: the engine copies the arguments, and leaves a value or nothing in `result`.
     unsafe {
         let arguments = arguments.as_ptr().cast_mut().cast();
-        sys::_call_user_function_impl(
-            object,
-            callable.as_ptr(),
-            result.as_mut_ptr(),
-            count,
-            arguments,
-            ptr::null_mut(),
-        );
+        fatal::unwinding(|| {
+            sys::_call_user_function_impl(
+                object,
+                callable.as_ptr(),
+                result.as_mut_ptr(),
+                count,
+                arguments,
+                ptr::null_mut(),
+            )
+        });
         Error::unless_thrown(if result.is_null() { Zval::NULL } else { Zval::follow(result.as_ptr()).into_owned() })
     }
 }

@@ -70,7 +70,9 @@ impl ClassRef {
             if sys::object_init_ex(object.as_mut_ptr(), class) == sys::SUCCESS && !constructor.is_null() {
                 let (this, arguments) = ((*object.as_ptr()).value.obj, positional.as_ptr().cast_mut().cast());
                 let (count, named) = (positional.len() as u32, named.map_or(ptr::null_mut(), Array::as_ptr));
-                sys::zend_call_known_function(constructor, this, class, ptr::null_mut(), count, arguments, named);
+                super::fatal::unwinding(|| {
+                    sys::zend_call_known_function(constructor, this, class, ptr::null_mut(), count, arguments, named)
+                });
                 if sys::exception_is_pending() {
                     // As after `new`, an object whose constructor threw is not destructed.
                     (*this).gc.u.type_info |= sys::OBJECT_DESTRUCTOR_CALLED;

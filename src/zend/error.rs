@@ -6,7 +6,7 @@ use std::{
     panic::{self, AssertUnwindSafe},
 };
 
-use super::{Zval, sys};
+use super::{Zval, fatal, sys};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -91,7 +91,8 @@ impl Error {
 /// Runs `body`, making an error of a panic: one that reached the engine would abort the process.
 #[inline]
 pub(super) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(Error::from_panic(payload)))
+    panic::catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|payload| Err(fatal::resume(payload).map_or_else(Error::pending, Error::from_panic)))
 }
 
 /// Runs `body` for the engine, and throws if it fails.
@@ -103,5 +104,5 @@ pub(super) fn or_throw<T>(body: impl FnOnce() -> Result<T>) -> Option<T> {
 /// Runs `body` where nothing can be thrown, and says whether it ran to its end.
 #[inline]
 pub(super) fn contain(body: impl FnOnce()) -> bool {
-    panic::catch_unwind(AssertUnwindSafe(body)).is_ok()
+    panic::catch_unwind(AssertUnwindSafe(body)).map_err(fatal::resume).is_ok()
 }

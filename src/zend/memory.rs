@@ -4,7 +4,7 @@ use std::{alloc::Layout, marker::PhantomData, ptr::NonNull};
 
 use allocator_api2::alloc::{AllocError, Allocator};
 
-use super::sys;
+use super::{fatal, sys};
 
 /// A `Vec` that counts against `memory_limit` and, like any PHP value, must not outlive its request.
 pub(crate) type PhpVec<T> = allocator_api2::vec::Vec<T, PhpAllocator>;
@@ -33,6 +33,7 @@ impl PhpAllocator {
 unsafe impl Allocator for PhpAllocator {
     #[inline]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        fatal::require_memory(layout.size());
         let block = if layout.align() <= ALIGNMENT {
             sys::emalloc(layout.size())
         } else {

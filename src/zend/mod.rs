@@ -29,6 +29,7 @@ mod call;
 mod class_ref;
 mod date;
 mod error;
+mod fatal;
 mod handlers;
 mod iterator;
 mod memory;
@@ -53,13 +54,14 @@ pub(crate) use self::{
     class_ref::ClassRef,
     date::date_time_immutable,
     error::{Error, Result},
+    fatal::{check_memory, memory_limit, require_memory},
     handlers::{Comparison, Dimensions, Tracer},
     iterator::{Cursor, Iterable},
     memory::{PhpAllocator, PhpVec},
     module::{IniSetting, Module, request_local},
     object::{Class, Layout, Obj, Object, class},
     owned::Owned,
-    process::{handle_interrupts, on_fork},
+    process::{handle_interrupts, is_preloading, on_fork, open_basedir_allows},
     string::Str,
     template::Template,
     zval::{Kind, Zval},

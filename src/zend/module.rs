@@ -33,8 +33,9 @@ pub(crate) struct Module {
 pub(crate) struct IniSetting {
     pub(crate) name: &'static str,
     pub(crate) default: &'static str,
-    /// Given each value that takes effect: at start-up, from `ini_set()`, and when a request's change is undone.
-    pub(crate) on_change: fn(&[u8]),
+    /// Given each value that is to take effect on this thread: at its start, from `ini_set()`, and when a request's
+    /// change is undone. It is told whether the value is a program's, and says whether it accepts the value.
+    pub(crate) on_change: fn(&[u8], bool) -> bool,
 }
 
 thread_local! {
@@ -150,11 +151,13 @@ unsafe extern "C" fn setting_changed(
     setting: *mut c_void,
     _: *mut c_void,
     _: *mut c_void,
-    _stage: c_int,
+    stage: c_int,
 ) -> c_int {
     // SAFETY: the engine passes back the setting that it was given, and a live string or null.
     let (setting, value) = unsafe {
         (&*setting.cast::<IniSetting>(), if value.is_null() { &[][..] } else { Str::from_ptr(value).bytes() })
     };
-    status(|| (setting.on_change)(value))
+    let mut is_accepted = false;
+    error::contain(|| is_accepted = (setting.on_change)(value, stage & sys::INI_STAGES_OF_PROGRAMS != 0));
+    if is_accepted { sys::SUCCESS } else { sys::FAILURE }
 }

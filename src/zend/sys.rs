@@ -14,6 +14,8 @@ pub(super) const OBJECT_DESTRUCTOR_CALLED: u32 = 1 << 8;
 pub(super) const HASH_FLAG_PACKED: u32 = 1 << 2;
 pub(super) const CALL_HAS_EXTRA_NAMED_PARAMS: u32 = 1 << 27;
 pub(super) const ATTRIBUTE_PERSISTENT: u32 = 1;
+/// `ini_set()`, and `.htaccess` or `.user.ini`.
+pub(super) const INI_STAGES_OF_PROGRAMS: c_int = 1 << 4 | 1 << 5;
 /// What `compare` returns to make `==`, `<` and `>` all false.
 pub(super) const UNCOMPARABLE: c_int = 1;
 

@@ -1,6 +1,6 @@
 //! `foreach` over a program's arrays, generators and iterators.
 
-use super::{Error, Kind, Object, Owned, Result, Zval, sys};
+use super::{Error, Kind, Object, Owned, Result, Zval, fatal, sys};
 
 impl Zval {
     pub(crate) fn is_iterable(&self) -> bool {
@@ -18,8 +18,8 @@ impl Zval {
                 }
             }
         } else {
-            let mut traversal = Traversal::start(self)?;
-            while let Some((key, value)) = traversal.next()?
+            let mut traversal = fatal::unwinding(|| Traversal::start(self))?;
+            while let Some((key, value)) = fatal::unwinding(|| traversal.next())?
                 && visit(key, &value)?
             {}
         }

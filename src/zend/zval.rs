@@ -181,7 +181,7 @@ impl Zval {
     pub(crate) fn to_php_string(&self) -> Result<Owned<Str>> {
         // SAFETY: it only reads a valid zval, and returns a new reference, or null after throwing.
         unsafe {
-            let string = sys::zval_try_get_string_func(self.as_ptr());
+            let string = super::fatal::unwinding(|| sys::zval_try_get_string_func(self.as_ptr()));
             if string.is_null() { Err(Error::pending()) } else { Ok(Owned::from_raw(string.cast())) }
         }
     }

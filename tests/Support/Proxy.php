@@ -48,7 +48,7 @@ final class Proxy
             $script,
         );
         $files = [['pipe', 'r'], ['pipe', 'w'], STDERR, ['file', $this->logPath(), 'a']];
-        $this->process = proc_open([PHP_BINARY, '-n', '-r', $code], $files, $this->pipes);
+        $this->process = proc_open([PHP_BINARY, '-n', '-dmemory_limit=-1', '-r', $code], $files, $this->pipes);
         $this->port = (int) fgets($this->pipes[1]);
     }
 
@@ -73,6 +73,13 @@ final class Proxy
         }
 
         return $requests;
+    }
+
+    /** Closes every connection, and returns once it has. */
+    public function hangUpOnAll(): void
+    {
+        fwrite($this->pipes[0], "\n");
+        fgets($this->pipes[1]);
     }
 
     public function __destruct()

@@ -38,7 +38,7 @@ final class ProxyServer
             stream_select($readable, $none, $none, 0, $this->delayed === [] ? 500_000 : 1000);
             foreach ($readable as $socket) {
                 match ($socket) {
-                    STDIN => fread(STDIN, 1),
+                    STDIN => fread(STDIN, 1) === "\n" && $this->hangUpOnAll(),
                     $listener => $this->pair(
                         stream_socket_accept($listener),
                         stream_socket_client($this->upstream, context: $context),
@@ -122,6 +122,12 @@ final class ProxyServer
             fwrite($this->ends[$id]['socket'], $bytes);
         }
         restore_error_handler();
+    }
+
+    private function hangUpOnAll(): void
+    {
+        array_map($this->hangUp(...), array_keys($this->ends));
+        echo "\n";
     }
 
     private function hangUp(int $id): void

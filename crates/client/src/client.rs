@@ -125,6 +125,14 @@ impl Client {
         Pending { outcome, is_write: false }
     }
 
+    /// Ends once the writes that the clients' clusters have under way have.
+    pub fn await_writes<'a>(reactor: &Reactor, clients: impl Iterator<Item = &'a Self>) -> Pending {
+        let (done, outcome) = oneshot::channel();
+        let clusters: Vec<_> = clients.map(|client| client.cluster).collect();
+        reactor.engine().await_writes(&clusters, Closed(Some(done)));
+        Pending { outcome, is_write: false }
+    }
+
     /// None once closed.
     pub fn metrics(&self) -> Option<Metrics> {
         self.reactor.engine().metrics(self.cluster)

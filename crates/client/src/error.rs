@@ -41,6 +41,9 @@ pub enum Error {
     NeedsVersion4(&'static str),
     #[error("A request of {0} bytes exceeds the protocol's limit of {MAX_BODY}")]
     TooLarge(usize),
+    /// The statement has run, and its result was dropped.
+    #[error("A result was dropped, since {0} bytes of results would have exceeded the memory limit")]
+    OutOfMemory(usize),
     #[error("Too many requests are waiting on one connection")]
     StreamsExhausted,
     #[error("The session is closed")]

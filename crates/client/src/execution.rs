@@ -11,7 +11,7 @@ use cassandra_protocol::response::{self, Rows};
 use cassandra_protocol::{Consistency, Token};
 
 use crate::policy::{RetryPolicy, Speculation, Timestamp};
-use crate::{BindError, Cql, Error, Keyspace, Kind, Prepared};
+use crate::{BindError, Cql, Error, Keyspace, Kind, Prepared, Unclaimed};
 
 #[derive(Clone)]
 pub struct Execution {
@@ -46,6 +46,8 @@ pub enum Statement {
         cql: Cql,
         keyspace: Keyspace,
         binder: Binder,
+        /// The bytes that the binder holds.
+        size: usize,
     },
 }
 
@@ -97,6 +99,7 @@ pub struct Reply {
     pub returned: Returned,
     pub extras: Option<Box<response::Extras>>,
     pub coordinator: Option<SocketAddr>,
+    pub unclaimed: Option<Unclaimed>,
 }
 
 pub enum Returned {
@@ -113,7 +116,7 @@ pub enum Returned {
 
 impl From<Returned> for Reply {
     fn from(returned: Returned) -> Self {
-        Self { returned, extras: None, coordinator: None }
+        Self { returned, extras: None, coordinator: None, unclaimed: None }
     }
 }
 
@@ -195,7 +198,8 @@ impl Statement {
     fn size(&self) -> usize {
         match self {
             Self::Bound { prepared, values } => prepared.described.id.len() + values.values().size(),
-            _ => self.cql().text().len() + self.values().size(),
+            Self::Unbound { cql, size, .. } => cql.text().len() + size,
+            Self::Text { cql, values } => cql.text().len() + values.values().size(),
         }
     }
 

@@ -20,6 +20,7 @@ use lru::LruCache;
 use smallvec::SmallVec;
 
 use crate::engine::ClusterId;
+use crate::reactor::forks;
 use crate::{Cql, Keyspace};
 
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub struct Prepared {
     cql: Cql,
     keyspace: Keyspace,
     pub(crate) cluster: ClusterId,
+    /// A forked child numbers its clusters anew, and hears nothing of the epochs that it inherits.
+    forks: u32,
     pub(crate) described: response::Prepared,
     epochs: SmallVec<[Epoch; 1]>,
     /// The cache holds a better description.
@@ -80,7 +83,9 @@ impl Prepared {
 
     #[inline]
     pub(crate) fn is_current_on(&self, cluster: ClusterId) -> bool {
-        self.cluster == cluster && !self.superseded.load(Relaxed) && !self.epochs.iter().any(|over| over.load(Relaxed))
+        (self.cluster, self.forks) == (cluster, forks())
+            && !self.superseded.load(Relaxed)
+            && !self.epochs.iter().any(|over| over.load(Relaxed))
     }
 
     pub(crate) fn has_types_of(&self, other: &Self) -> bool {
@@ -162,6 +167,7 @@ impl StatementCache {
             cql,
             keyspace,
             cluster: self.cluster,
+            forks: forks(),
             described,
             epochs,
             superseded,
@@ -178,6 +184,7 @@ impl StatementCache {
                 cql: old.cql.clone(),
                 keyspace: old.keyspace.clone(),
                 cluster: self.cluster,
+                forks: old.forks,
                 described: response::Prepared { result_metadata_id: metadata_id, result, ..old.described.clone() },
                 epochs: old.epochs.clone(),
                 superseded: false.into(),

@@ -64,7 +64,7 @@ impl Control {
     pub(crate) async fn run(self) {
         let mut failed_rounds = 0;
         loop {
-            match self.establish().await {
+            match self.link.urgently(self.establish()).await {
                 Ok(Established { mut transport, endpoint, discovered }) => {
                     failed_rounds = 0;
                     tracing::debug!(
@@ -177,10 +177,11 @@ impl Control {
                 }
             }
             if keyspaces_changed {
-                let keyspaces = within(patience, read_keyspaces(transport)).await?;
+                let keyspaces = self.link.urgently(within(patience, read_keyspaces(transport))).await?;
                 self.link.with(|engine| engine.update_keyspaces(self.cluster, keyspaces));
             } else if Instant::now() >= refresh_at {
-                let discovered = within(patience, discover(transport, &self.config, endpoint)).await?;
+                let discovered =
+                    self.link.urgently(within(patience, discover(transport, &self.config, endpoint))).await?;
                 self.link.with(|engine| engine.update_topology(self.cluster, discovered));
                 refresh_at = Instant::now() + jittered(REFRESH_INTERVAL);
             } else {

@@ -4,9 +4,8 @@ use cassandra_protocol::frame::{Compression, FrameError};
 use cassandra_protocol::request::{Parameters, Request};
 use cassandra_protocol::response::{ErrorKind, QueryResult, Response};
 use cassandra_protocol::{DecodeError, Version};
-use socket2::{SockRef, TcpKeepalive};
-use tokio::net::TcpStream;
 
+use super::socket::Socket;
 use super::transport::Stream;
 use super::{Endpoint, Transport};
 use crate::config::Credentials;
@@ -47,13 +46,7 @@ pub(crate) async fn within<T>(limit: Duration, work: impl Future<Output = Result
 }
 
 async fn connect(config: &Config, endpoint: &Endpoint) -> Result<Box<dyn Stream>> {
-    let socket = TcpStream::connect(endpoint.address).await?;
-    socket.set_nodelay(config.tcp_nodelay)?;
-    if let Some(delay) = config.tcp_keepalive {
-        // The kernel takes whole seconds, from 1 to 32,767.
-        let delay = delay.clamp(Duration::from_secs(1), Duration::from_secs(32_767));
-        SockRef::from(&socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(delay))?;
-    }
+    let socket = Socket::connect(endpoint.address, config).await?;
     Ok(Box::new(socket))
 }
 

@@ -2,8 +2,10 @@
 
 mod handshake;
 mod resolve;
+mod socket;
 mod transport;
 
 pub(crate) use handshake::{open, within};
 pub(crate) use resolve::{Endpoint, resolve};
-pub(crate) use transport::{Message, Transport};
+pub(crate) use socket::open_sockets;
+pub(crate) use transport::{Message, Transport, Unreadable};

@@ -3,7 +3,7 @@ use std::pin::{Pin, pin};
 use std::task::{Context, Poll, ready};
 
 use bytes::BytesMut;
-use cassandra_protocol::frame::{Compression, Decoder, Encoder, MAX_BODY, StreamId};
+use cassandra_protocol::frame::{Compression, Decoder, Encoder, FrameError, MAX_BODY, StreamId};
 use cassandra_protocol::request::{self, Request};
 use cassandra_protocol::response::{ColumnCache, Event, Extras, Response};
 use cassandra_protocol::{DecodeError, Version};
@@ -18,6 +18,9 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 const MIN_READ: usize = 8 << 10;
 const MAX_READ: usize = 256 << 10;
 
+/// For the answers to the client's own requests, of which the largest lists every node's tokens.
+const OWN_ANSWER_LIMIT: usize = 32 << 20;
+
 /// Cassandra reports faults of the whole connection on stream 0, so no request uses it.
 const FIRST_STREAM: StreamId = 1;
 
@@ -30,6 +33,8 @@ pub(crate) struct Transport {
     input: BytesMut,
     read_size: usize,
     columns: ColumnCache,
+    /// An answer that is being skipped. It counts only once it has all come, since its length may be a lie.
+    oversized: Option<Message>,
     /// Counts the writes that moved any bytes. While it stands still, nothing queued since can have left.
     writes: u64,
     /// The events that came during [`Self::exchange`].
@@ -39,7 +44,22 @@ pub(crate) struct Transport {
 pub(crate) struct Message {
     pub(crate) stream: StreamId,
     /// A body that makes no sense spoils only its own request.
-    pub(crate) body: Result<(Response, Option<Box<Extras>>), DecodeError>,
+    pub(crate) body: Result<(Response, Option<Box<Extras>>), Unreadable>,
+}
+
+pub(crate) enum Unreadable {
+    Malformed(DecodeError),
+    /// The body had this many bytes, which is over [`Transport::set_limit`].
+    Skipped(usize),
+}
+
+impl From<Unreadable> for ConnectionError {
+    fn from(fault: Unreadable) -> Self {
+        match fault {
+            Unreadable::Malformed(cause) => cause.into(),
+            Unreadable::Skipped(_) => DecodeError::Invalid("an answer is too large").into(),
+        }
+    }
 }
 
 impl Message {
@@ -60,10 +80,11 @@ impl Transport {
             stream,
             version,
             encoder: Encoder::default(),
-            decoder: Decoder::new(MAX_BODY),
+            decoder: Decoder::new(OWN_ANSWER_LIMIT),
             input: BytesMut::new(),
             read_size: MIN_READ,
             columns: ColumnCache::default(),
+            oversized: None,
             writes: 0,
             events: Vec::new(),
         }
@@ -75,6 +96,12 @@ impl Transport {
 
     pub(crate) fn writes(&self) -> u64 {
         self.writes
+    }
+
+    /// Answers over this size are skipped.
+    #[inline]
+    pub(crate) fn set_limit(&mut self, limit: usize) {
+        self.decoder.set_limit(limit);
     }
 
     /// How many bytes wait to be written.
@@ -101,9 +128,24 @@ impl Transport {
     #[inline]
     pub(crate) fn poll_receive(&mut self, cx: &mut Context<'_>) -> Poll<Result<Message, ConnectionError>> {
         loop {
-            if let Some(envelope) = self.decoder.decode(&mut self.input)? {
-                let body = Response::decode(&envelope, &mut self.columns);
-                return Poll::Ready(Ok(Message { stream: envelope.header.stream, body }));
+            if let Some(message) = self.oversized.take_if(|_| !self.decoder.is_skipping()) {
+                return Poll::Ready(Ok(message));
+            }
+            match self.decoder.decode(&mut self.input) {
+                Ok(Some(envelope)) => {
+                    let body = Response::decode(&envelope, &mut self.columns).map_err(Unreadable::Malformed);
+                    return Poll::Ready(Ok(Message { stream: envelope.header.stream, body }));
+                }
+                Ok(None) if self.oversized.is_none() || self.decoder.is_skipping() => {}
+                Ok(None) => continue,
+                Err(FrameError::TooLarge { header, length, .. }) if length <= MAX_BODY => {
+                    let message = Message { stream: header.stream, body: Err(Unreadable::Skipped(length)) };
+                    match self.oversized.replace(message) {
+                        Some(earlier) => return Poll::Ready(Ok(earlier)),
+                        None => continue,
+                    }
+                }
+                Err(error) => return Poll::Ready(Err(error.into())),
             }
             if self.input.capacity() - self.input.len() < self.read_size / 2 {
                 self.input.reserve(self.read_size);

@@ -8,6 +8,7 @@ use cassandra_protocol::response::{Columns, ErrorKind, Extras, QueryResult, Resp
 use super::connections::Connection;
 use super::{ConnectionId, Engine, RequestId};
 use crate::cluster::NodeId;
+use crate::connection::Unreadable;
 use crate::policy::{Decision, may_have_applied};
 use crate::{ConnectionError, Error, Kind, Reply, Returned, Statement, Work};
 
@@ -21,7 +22,7 @@ impl Engine {
         id: RequestId,
         connection: ConnectionId,
         skipped_columns: Option<Columns>,
-        body: Result<(Response, Option<Box<Extras>>), DecodeError>,
+        body: Result<(Response, Option<Box<Extras>>), Unreadable>,
     ) {
         let Connection { node, address, cluster, .. } = self.connections[connection];
         let malformed = |cause| Err(Error::Malformed { node: address, cause });
@@ -30,9 +31,10 @@ impl Engine {
             Ok((Response::Result(result), extras)) => (result, extras),
             Ok((Response::Error(error), _)) => return self.handle_error(id, node, address, error),
             Ok(_) => return self.finish(id, unfitting()),
-            Err(cause) => return self.finish(id, malformed(cause)),
+            Err(Unreadable::Malformed(cause)) => return self.finish(id, malformed(cause)),
+            Err(Unreadable::Skipped(size)) => return self.finish(id, Err(Error::OutOfMemory(size))),
         };
-        let reply = |returned| Reply { returned, extras, coordinator: Some(address) };
+        let reply = |returned| Reply { returned, extras, coordinator: Some(address), unclaimed: None };
         let request = &self.requests[id];
         let outcome = match result {
             QueryResult::Prepared(described) => {

@@ -159,6 +159,7 @@ impl Engine {
             self.release(id);
         }
         self.reports.clear();
+        self.budget.forgive();
     }
 
     /// Closes a cluster once its requests have ended.

@@ -127,6 +127,7 @@ impl Engine {
 
     pub(super) fn receive(&mut self, id: ConnectionId) {
         while let Some(connection) = self.connections.get_mut(id) {
+            connection.transport.set_limit(self.budget.message_limit());
             match connection.transport.poll_receive(&mut Context::from_waker(&connection.waker)) {
                 Poll::Ready(Ok(message)) => self.deliver(id, message),
                 Poll::Ready(Err(cause)) => self.lose_connection(id, cause),
@@ -175,6 +176,10 @@ impl Engine {
         if connection.is_retired || connection.orphans >= MAX_ORPHANS || is_stalled {
             self.retire(id);
         }
+    }
+
+    pub(crate) fn drop_connections(&mut self) {
+        self.connections.clear();
     }
 
     pub(super) fn retire(&mut self, id: ConnectionId) {

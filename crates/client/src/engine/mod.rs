@@ -9,6 +9,7 @@ mod answers;
 mod clusters;
 mod connections;
 mod dispatch;
+mod memory;
 mod pools;
 mod preparation;
 mod requests;
@@ -20,6 +21,8 @@ use std::time::{Duration, Instant};
 
 pub(crate) use clusters::{Closed, Cluster};
 use connections::Connection;
+use memory::Budget;
+pub use memory::Unclaimed;
 use parking_lot::Mutex;
 use requests::Request;
 use slotmap::SlotMap;
@@ -54,7 +57,12 @@ pub(crate) struct Engine {
     next_housekeeping: Instant,
     /// The requests under way that may change data.
     writes: usize,
+    /// Callers that wait for some of those to end.
+    flushes: Vec<(Vec<RequestId>, Closed)>,
+    pub(crate) budget: Budget,
     pub(crate) reports: Vec<Report>,
+    /// Each other reference to it is a task in [`Link::urgently`].
+    errands: Arc<()>,
     this: Weak<Mutex<Engine>>,
     runtime: tokio::runtime::Handle,
 }
@@ -70,6 +78,12 @@ impl Link {
         // The step may queue a request or set a timer, which the next poll acts on.
         engine.wakeups.wake_driver();
         step(&mut engine)
+    }
+
+    /// Runs work of several round trips, each of which would otherwise wait for the next housekeeping.
+    pub(crate) async fn urgently<T>(&self, work: impl Future<Output = T>) -> T {
+        let _errand = self.with(|engine| engine.errands.clone());
+        work.await
     }
 }
 
@@ -89,7 +103,10 @@ impl Engine {
                 next_timer: None,
                 next_housekeeping: now + HOUSEKEEPING_INTERVAL,
                 writes: 0,
+                flushes: Vec::new(),
+                budget: Budget::default(),
                 reports: Vec::new(),
+                errands: Arc::default(),
                 this: this.clone(),
                 runtime,
             })
@@ -144,10 +161,13 @@ impl Engine {
 
     /// Whether something is under way that should not wait for the next housekeeping.
     pub(crate) fn is_busy(&self) -> bool {
-        !self.requests.is_empty() || self.clusters.values().any(|cluster| cluster.openings > 0)
+        !self.requests.is_empty()
+            || Arc::strong_count(&self.errands) > 1
+            || self.clusters.values().any(|cluster| cluster.openings > 0)
     }
 
     pub(crate) fn has_writes(&self) -> bool {
-        self.writes > 0
+        // The count alone could be left wrong by a panic, and its caller waits without a deadline of its own.
+        self.writes > 0 && self.requests.values().any(Request::is_write)
     }
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use tokio::sync::oneshot;
 
 use super::preparation::PreparationKey;
-use super::{ClusterId, ConnectionId, Engine, RequestId};
+use super::{Closed, ClusterId, ConnectionId, Engine, RequestId};
 use crate::client::log_unseen;
 use crate::cluster::{NodeId, Plan};
 use crate::{Error, Execution, Keyspace, Kind, Outcome, Reply, Report, Returned, Work};
@@ -256,6 +256,7 @@ impl Engine {
             self.next_timer = None;
         }
         if request.is_for_caller() {
+            self.budget.admit(&mut outcome);
             self.account_for(&request, &outcome);
         }
         let Request { cluster, mut execution, consumer, size, .. } = request;
@@ -270,12 +271,30 @@ impl Engine {
             Consumer::Task(done) => drop(done.send(outcome)),
             Consumer::Preparation(key) => self.preparation_ended(cluster, &key, outcome),
         }
+        if !self.flushes.is_empty() {
+            self.end_flushes();
+        }
         // Last, so that the cluster outlives all of the above.
         let load = &mut self.clusters[cluster].load;
         *load = (load.0 - 1, load.1 - size);
         if load.0 == 0 {
             self.remove_if_closed(cluster);
         }
+    }
+
+    /// Drops `done` once the writes that these clusters have under way now have ended.
+    pub(crate) fn await_writes(&mut self, clusters: &[ClusterId], done: Closed) {
+        let writes =
+            self.requests.iter().filter(|(_, request)| request.is_write() && clusters.contains(&request.cluster));
+        self.flushes.push((writes.map(|(id, _)| id).collect(), done));
+        self.end_flushes();
+    }
+
+    fn end_flushes(&mut self) {
+        self.flushes.retain_mut(|(writes, _)| {
+            while writes.pop_if(|id| !self.requests.contains_key(*id)).is_some() {}
+            !writes.is_empty()
+        });
     }
 
     #[inline]

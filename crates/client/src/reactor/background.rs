@@ -2,12 +2,13 @@
 //! loop is watching a request, and then gives way as soon as the owner asks.
 
 use std::io;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{ArcMutexGuard, Mutex, MutexGuard, RawMutex};
 
 use super::{Driver, STALE_AFTER, Shared, spawn_without_signals};
 use crate::engine::HOUSEKEEPING_INTERVAL;
@@ -25,6 +26,8 @@ const LINGER: u32 = 8;
 pub(super) struct Background {
     thread: OnceLock<Thread>,
     handle: Mutex<Option<JoinHandle<()>>>,
+    /// Held by the thread whenever it is awake.
+    work: Arc<Mutex<()>>,
     is_alert: AtomicBool,
     is_stopping: AtomicBool,
     /// How many requests an event loop is waiting for.
@@ -40,7 +43,12 @@ pub(super) struct Background {
 impl Background {
     pub(super) fn start(shared: &Arc<Shared>) -> io::Result<()> {
         let owned = shared.clone();
-        let handle = spawn_without_signals("cassandra-io", move || run(&owned))?;
+        let handle = spawn_without_signals("cassandra-io", move || {
+            // The requests that a panic has not spoilt still need their answers and deadlines.
+            while panic::catch_unwind(AssertUnwindSafe(|| run(&owned))).is_err() {
+                tracing::error!("internal error on the background thread");
+            }
+        })?;
         shared.background.thread.get_or_init(|| handle.thread().clone());
         *shared.background.handle.lock() = Some(handle);
         Ok(())
@@ -67,11 +75,20 @@ impl Background {
 
     #[cold]
     pub(super) fn displace<'a>(&self, shared: &'a Shared) -> MutexGuard<'a, Option<Driver>> {
+        self.interrupt(shared, || shared.driver.lock())
+    }
+
+    /// Waits for the thread to finish its turn, and keeps it from taking another.
+    pub(super) fn pause(&self, shared: &Shared) -> ArcMutexGuard<RawMutex, ()> {
+        self.interrupt(shared, || self.work.lock_arc())
+    }
+
+    fn interrupt<G>(&self, shared: &Shared, lock: impl FnOnce() -> G) -> G {
         self.is_displaced.store(true, SeqCst);
         shared.engine.lock().wake_driver();
-        let driver = shared.driver.lock();
+        let guard = lock();
         self.is_displaced.store(false, SeqCst);
-        driver
+        guard
     }
 
     /// Takes one turn, or as many as there are while requests are watched.
@@ -108,6 +125,10 @@ fn run(shared: &Shared) {
         if background.is_alert.load(SeqCst) && !background.is_called.load(SeqCst) {
             thread::park_timeout(pause);
         }
+        let Some(_awake) = background.work.try_lock() else {
+            thread::sleep(SHORT_PAUSE);
+            continue;
+        };
         let took_turn = (background.is_called.swap(false, SeqCst) || shared.polled_at().elapsed() >= STALE_AFTER)
             && shared
                 .driver

@@ -10,14 +10,14 @@ mod watch;
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use background::Background;
 use driver::Driver;
 use parking_lot::{Mutex, MutexGuard};
-pub use process::note_fork;
-pub(crate) use process::{random_fraction, spawn_without_signals};
+pub use process::Fork;
+pub(crate) use process::{forks, random_fraction, spawn_without_signals};
 
 pub use watch::Watch;
 
@@ -39,6 +39,8 @@ struct Shared {
     created: Instant,
     /// When the sockets were last polled, in nanoseconds since `created`.
     polled_at: AtomicU64,
+    /// A copy of the engine's, which spares each request the lock.
+    memory_limit: AtomicUsize,
     forks: u32,
 }
 
@@ -60,6 +62,7 @@ impl Reactor {
             background: Background::default(),
             created: Instant::now(),
             polled_at: AtomicU64::new(0),
+            memory_limit: AtomicUsize::new(usize::MAX),
             forks: process::forks(),
         });
         Background::start(&shared)?;
@@ -119,6 +122,16 @@ impl Reactor {
         self.engine().release_all();
     }
 
+    /// Has results that would take more memory than this, alone or with others that are still [`crate::Unclaimed`],
+    /// fail with [`crate::Error::OutOfMemory`].
+    #[inline]
+    pub fn limit_memory(&self, bytes: usize) {
+        if self.0.memory_limit.load(Relaxed) != bytes {
+            self.0.memory_limit.store(bytes, Relaxed);
+            self.engine().budget.set_limit(bytes);
+        }
+    }
+
     pub fn census(&self) -> Census {
         self.engine().census()
     }
@@ -126,6 +139,8 @@ impl Reactor {
     /// Stops the background thread and closes every connection.
     pub fn shut_down(&self) {
         self.0.background.stop(&self.0);
+        // Handles that were never dropped must not keep the sockets open.
+        self.engine().drop_connections();
         drop(self.0.driver.lock().take());
     }
 

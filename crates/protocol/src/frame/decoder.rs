@@ -37,6 +37,16 @@ impl Decoder {
         self.payloads = (version >= Version::V5).then(BytesMut::new);
     }
 
+    #[inline]
+    pub fn set_limit(&mut self, limit: usize) {
+        self.envelopes.limit = limit;
+    }
+
+    /// Whether more is still to come of a body that was too large.
+    pub fn is_skipping(&self) -> bool {
+        self.envelopes.to_skip > 0
+    }
+
     /// Takes the next envelope off `input`, if all of it has arrived.
     pub fn decode(&mut self, input: &mut BytesMut) -> Result<Option<Envelope>, FrameError> {
         let Some(payloads) = &mut self.payloads else { return self.envelopes.next(input) };

@@ -23,10 +23,16 @@ const MIN_COLUMN_SIZE: usize = 4;
 pub(super) fn decode(reader: &mut Reader<'_>, count: usize, one_table: bool) -> Result<Columns> {
     let read_table = |reader: &mut Reader<'_>| Ok((Arc::from(reader.string()?), Arc::from(reader.string()?)));
     let shared = one_table.then(|| read_table(reader)).transpose()?;
-    let mut columns = Vec::with_capacity(count.min(reader.rest().len() / MIN_COLUMN_SIZE));
+    let mut columns = Vec::with_capacity(count.min(reader.rest().len() / MIN_COLUMN_SIZE).min(u16::MAX.into()));
+    let mut parts = 0;
     for _ in 0..count {
         let (keyspace, table) = shared.clone().map_or_else(|| read_table(reader), Ok)?;
-        columns.push(Column { keyspace, table, name: reader.string()?.into(), ty: CqlType::decode(reader)? });
+        columns.push(Column {
+            keyspace,
+            table,
+            name: reader.string()?.into(),
+            ty: CqlType::decode_among(reader, &mut parts)?,
+        });
     }
     Ok(columns.into())
 }

@@ -13,9 +13,17 @@ const SET: u16 = 0x22;
 const USER: u16 = 0x30;
 const TUPLE: u16 = 0x31;
 
+/// A type takes many times more memory than its two bytes on the wire.
+const MAX_PARTS: usize = 1 << 18;
+
 impl CqlType {
     pub fn decode(reader: &mut Reader<'_>) -> Result<Self> {
-        decode(reader, 0)
+        Self::decode_among(reader, &mut 0)
+    }
+
+    /// `parts` counts the types, nested ones too, that the same list of columns has had.
+    pub(crate) fn decode_among(reader: &mut Reader<'_>, parts: &mut usize) -> Result<Self> {
+        decode(reader, 0, parts)
     }
 
     /// Types that `version` has no id for go as their class name.
@@ -64,11 +72,15 @@ impl CqlType {
     }
 }
 
-fn decode(reader: &mut Reader<'_>, depth: usize) -> Result<CqlType> {
+fn decode(reader: &mut Reader<'_>, depth: usize, parts: &mut usize) -> Result<CqlType> {
     if depth > MAX_DEPTH {
         return Err(DecodeError::TooDeep);
     }
-    let inner = |reader: &mut Reader<'_>| decode(reader, depth + 1);
+    *parts += 1;
+    if *parts > MAX_PARTS {
+        return Err(DecodeError::Invalid("the metadata has more than 262144 columns and types"));
+    }
+    let mut inner = |reader: &mut Reader<'_>| decode(reader, depth + 1, parts);
     Ok(match reader.u16()? {
         CUSTOM => CqlType::from_class_name_at(reader.string()?, depth),
         LIST => CqlType::list(inner(reader)?),
