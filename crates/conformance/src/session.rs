@@ -150,7 +150,7 @@ impl Session {
             match reply.into_result()? {
                 QueryResult::Rows(rows) => {
                     let columns = rows.metadata.columns.as_deref().context("rows came without their columns")?;
-                    transcript.push(&if page == 0 { heading(columns) } else { "(next page)".to_owned() });
+                    transcript.push(&if page == 0 { heading(columns) } else { Transcript::NEXT_PAGE.to_owned() });
                     for row in rows.iter() {
                         let cells: Vec<_> =
                             columns.iter().zip(row).map(|(column, cell)| show(&column.ty, cell)).collect();
@@ -196,6 +196,8 @@ fn heading(columns: &[Column]) -> String {
 }
 
 impl Transcript {
+    pub(crate) const NEXT_PAGE: &str = "(next page)";
+
     pub fn is_refusal(&self) -> bool {
         self.0.last().is_some_and(|line| line.starts_with("error "))
     }

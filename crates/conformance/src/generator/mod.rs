@@ -14,7 +14,7 @@ use fastrand::Rng;
 use table::Table;
 
 use crate::golden::Difference;
-use crate::{Session, Statement};
+use crate::{Session, Statement, Transcript};
 
 const ROUND_LENGTH: usize = 250;
 const MOST_DIFFERENCES: usize = 20;
@@ -43,7 +43,7 @@ pub fn compare(reference: SocketAddr, node: SocketAddr, first_seed: u64, stateme
             break;
         }
         for (statement, number) in round(seed).into_iter().zip(1..) {
-            let (expected, actual) = (reference.run(&statement)?, node.run(&statement)?);
+            let (expected, actual) = (answer(&mut reference, &statement)?, answer(&mut node, &statement)?);
             if expected.is_server_fault() && !actual.is_server_fault() && statement.cql.starts_with("SELECT") {
                 comparison.faults += 1;
                 continue;
@@ -60,6 +60,15 @@ pub fn compare(reference: SocketAddr, node: SocketAddr, first_seed: u64, stateme
     reference.close()?;
     node.close()?;
     Ok(comparison)
+}
+
+fn answer(session: &mut Session, statement: &Statement) -> Result<Transcript> {
+    let mut answer = session.run(statement)?;
+    // Across the partitions of an IN, Cassandra puts more groups on a page than were asked for.
+    if statement.cql.contains(" IN ") && statement.cql.contains(" GROUP BY ") {
+        answer.0.retain(|line| line != Transcript::NEXT_PAGE);
+    }
+    Ok(answer)
 }
 
 pub fn round(seed: u64) -> Vec<Statement> {

@@ -93,8 +93,9 @@ impl Round<'_> {
                 format!("{}({name})", self.pick(&["writetime", "maxwritetime"]))
             }
             (_, 1) if is_cell => format!("ttl({name})"),
-            (Shape::Set(keys) | Shape::Map(keys, _), 2) => format!("{name}[{}]", keys.value(&mut self.rng)),
-            (Shape::Set(keys) | Shape::Map(keys, _), 3) => format!("{name}[{}..]", keys.value(&mut self.rng)),
+            // With the whole column, since Cassandra may miss a row that lives only by the elements not selected.
+            (Shape::Set(keys) | Shape::Map(keys, _), 2) => format!("{name}, {name}[{}]", keys.value(&mut self.rng)),
+            (Shape::Set(keys) | Shape::Map(keys, _), 3) => format!("{name}, {name}[{}..]", keys.value(&mut self.rng)),
             (Shape::Point, 2 | 3) => format!("{name}.{}", self.pick(&["x", "y"])),
             _ => name.clone(),
         }

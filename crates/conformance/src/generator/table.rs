@@ -30,7 +30,7 @@ pub(super) enum Shape {
 }
 
 /// A type whose values are written whole, and the few that a column takes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Pool {
     ty: &'static str,
     literals: &'static [&'static str],
@@ -137,6 +137,7 @@ impl Table {
             _ if has_counters => Shape::Counter,
             0 => Shape::List(Pool::random(rng)),
             1 => Shape::Set(Pool::random(rng)),
+            2 if rng.u8(..4) == 0 => Shape::Map(INT, INT),
             2 => Shape::Map(Pool::random(rng), Pool::random(rng)),
             3 => Shape::Point,
             _ => Shape::Single(Pool::random(rng)),

@@ -105,11 +105,17 @@ impl<'a> Round<'a> {
     }
 
     fn condition(&mut self, column: &Column) -> String {
-        let (subject, value) =
-            self.part_of(column).unwrap_or_else(|| (column.name.clone(), column.value(&mut self.rng)));
+        // Cassandra compares a map's value as if it had the type of the keys, and fails if it cannot be read so.
+        let has_parts = !matches!(column.shape, Shape::Map(keys, values) if keys != values);
+        let (subject, value) = self
+            .part_of(column)
+            .filter(|_| has_parts)
+            .unwrap_or_else(|| (column.name.clone(), column.value(&mut self.rng)));
         match self.rng.u8(..10) {
             0..3 => format!("{subject} {} null", self.pick(&["=", "!="])),
             3 => format!("{subject} IN ({value}, null)"),
+            // Ordering by an empty collection is refused, if Cassandra gets to it: it tests conditions in no set order.
+            _ if value == "[]" || value == "{}" => format!("{subject} {} {value}", self.pick(&["=", "!="])),
             _ => format!("{subject} {} {value}", self.pick(&["=", "!=", "!=", "<", ">="])),
         }
     }

@@ -193,6 +193,19 @@ impl Row {
         self.marker.iter().chain(self.cells()).any(|cell| cell.live_value(now).is_some())
     }
 
+    /// Whether a read of only these columns misses the row. Cassandra passes over the other columns' cells where they
+    /// are older than the row's last INSERT, and does so even once that INSERT has expired.
+    pub(crate) fn is_hidden_from(&self, columns: &[ColumnId], now: i64) -> bool {
+        let Some(expired) = self.marker.as_ref().filter(|marker| marker.live_value(now).is_none()) else {
+            return false;
+        };
+        let mut seen = self.clone();
+        seen.columns.retain_mut(|(id, data)| {
+            columns.contains(id) || data.purge(Deletion { timestamp: expired.timestamp - 1, at: now })
+        });
+        !seen.is_live(now)
+    }
+
     /// The tombstones and expired cells that a read must step over. Those from before `since` could have been purged.
     pub(crate) fn tombstones(&self, since: i64, now: i64) -> usize {
         let cells = self.cells().filter(|cell| cell.live_value(now).is_none() && cell.at >= since).count();

@@ -42,6 +42,8 @@ fn parse(name: &str, depth: usize) -> Option<CqlType> {
     }
     let name = name.strip_prefix(PACKAGE).unwrap_or(name);
     let Some((class, parameters)) = name.split_once('(') else {
+        // Cassandra 5.0 gives this name to the result of `min()` and `max()` on a timeuuid.
+        let name = if name == "LegacyTimeUUIDType" { "TimeUUIDType" } else { name };
         return SCALARS.iter().find(|scalar| scalar.class == name).map(|scalar| scalar.ty.clone());
     };
     let inner = |name: &str| parse(name, depth + 1);

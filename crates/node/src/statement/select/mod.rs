@@ -17,12 +17,14 @@ use super::restriction::{Purpose, Restrictions};
 use crate::cql::ast;
 use crate::error::{Result, bail, ensure};
 use crate::expression::{Checker, Receiver, Term};
-use crate::schema::{Column, ColumnKind, KeyspaceKind, Table};
+use crate::schema::{Column, ColumnId, ColumnKind, KeyspaceKind, Table};
 
 #[derive(Debug)]
 pub(crate) struct Select {
     table: Arc<Table>,
     selection: Selection,
+    /// The selected columns outside the primary key.
+    selected: Vec<ColumnId>,
     restrictions: Restrictions,
     distinct: bool,
     grouping: Grouping,
@@ -94,6 +96,7 @@ impl Select {
         Ok(Select {
             table: table.clone(),
             selection,
+            selected: selected.iter().filter(|column| !column.is_primary_key()).map(|column| column.id).collect(),
             restrictions,
             distinct: select.distinct,
             grouping,

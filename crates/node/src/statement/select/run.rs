@@ -13,7 +13,7 @@ use crate::error::{Result, ensure, refusal};
 use crate::expression::{Scope, Term};
 use crate::schema::{Column, KeyspaceKind};
 use crate::statement::Request;
-use crate::storage::{Entry, PartitionKey, Partitions, Position, ReadCommand};
+use crate::storage::{Chunk, Entry, PartitionKey, Partitions, Position, ReadCommand};
 use crate::system;
 use crate::value::{self, Value, sort_key};
 
@@ -49,7 +49,7 @@ impl Select {
         let sorts_afterwards = self.restrictions.key_is_in() && matches!(self.order, Order::Clustering { .. });
         let page_size = page_size.filter(|size| is_grouped || sorts_afterwards || *size < limit);
         ensure!(
-            !(sorts_afterwards && page_size.is_some()),
+            !(sorts_afterwards && page_size.is_some()) || !is_grouped && self.is_void(&scope)?,
             "Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must either remove the \
              ORDER BY or the IN and sort client side, or disable paging for this query"
         );
@@ -141,6 +141,7 @@ impl Select {
                     request.coordinator.read(command).and_then(|chunk| watch.count(&chunk, request).map(|()| chunk))
                 }
             };
+            let fetch = |command: &ReadCommand| fetch(command).map(|chunk| self.without_hidden_rows(chunk, scope.now));
             let wants_more = scan(&fetch, command, scope.now, &mut filtered)?;
             request.warnings.extend(watch.warning());
             if !wants_more {
@@ -148,6 +149,22 @@ impl Select {
             }
         }
         Ok(last_key)
+    }
+
+    fn without_hidden_rows(&self, mut chunk: Chunk, now: i64) -> Chunk {
+        // A read of keys alone looks at every cell, and a row that passes a test on a cell is seen by that cell.
+        if !self.selected.is_empty() && !self.restrictions.has_regular() {
+            for fragment in &mut chunk.fragments {
+                fragment.rows.retain(|(_, row)| !row.is_hidden_from(&self.selected, now));
+            }
+        }
+        chunk
+    }
+
+    /// Whether the restrictions rule out every row.
+    fn is_void(&self, scope: &Scope<'_>) -> Result<bool> {
+        Ok(self.restrictions.partition_keys(scope)?.is_empty()
+            || self.restrictions.slices(&self.table, scope)?.is_empty())
     }
 
     /// Merges the lines of several partitions.

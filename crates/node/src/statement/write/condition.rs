@@ -145,7 +145,7 @@ impl ColumnTest {
             (_, None, Operator::Eq) => actual.is_none(),
             (_, None, Operator::NotEq) => actual.is_some(),
             (_, None, _) if is_empty => {
-                let kind = self.ty.cql.to_string().split('<').next().unwrap_or_default().to_uppercase();
+                let kind = self.ty.cql.to_string().split('<').next().unwrap_or_default().to_owned();
                 bail!("Invalid comparison with an empty {kind} for operator \"{operator}\"")
             }
             (_, None, _) => bail!("Invalid comparison with null for operator \"{operator}\""),

@@ -76,7 +76,11 @@ pub(super) fn run<'a>(items: &[BatchItem<'a>], is_batch: bool, request: &mut Req
     let mut pending = Pending::new(table, key);
     for (item, targets) in items.iter().zip(&all_targets) {
         let (write, scope) = (item.write, scope_of(item));
-        let stamp = Stamp { timestamp, ttl: write.ttl(&scope)?, now: scope.now };
+        // It puts the deletion of a partition or a range just before the batch's other writes, which thus survive.
+        let is_wide_deletion =
+            write.is_whole_deletion() && (table.clustering().is_empty() || !matches!(targets, Targets::Rows(_)));
+        let stamp =
+            Stamp { timestamp: timestamp - i64::from(is_wide_deletion), ttl: write.ttl(&scope)?, now: scope.now };
         write.with_values(&scope, |scope| write.apply(&mut pending, targets, stamp, scope, coordinator))?;
     }
     limits::check_indexed_values(table, &pending.mutation, request)?;
@@ -148,7 +152,7 @@ fn ensure_consistency(table: &Table, request: &Request<'_>) -> Result<()> {
 fn read(items: &[BatchItem<'_>], places: &[Place], key: &PartitionKey, request: &Request<'_>) -> Result<Current> {
     let (table, now) = (&items[0].write.table, request.scope.now);
     let writes = || items.iter().map(|item| item.write);
-    let all_static = writes().any(Write::changes_static);
+    let all_static = writes().any(|write| write.condition.is_some() && write.changes_static());
     let all_regular = table.clustering().is_empty() || writes().any(|write| write.restrictions.has_clustering());
     let is_read = |column: &&Arc<Column>| {
         (if column.is_static() { all_static } else { all_regular })

@@ -140,6 +140,11 @@ impl Write {
         self.condition.iter().flat_map(Condition::tests).map(|test| &test.column)
     }
 
+    /// Whether it deletes rows, and not only cells.
+    fn is_whole_deletion(&self) -> bool {
+        self.purpose == Purpose::Delete && self.operations.is_empty()
+    }
+
     fn changes_static(&self) -> bool {
         self.operations.iter().any(|operation| operation.column.is_static())
     }
@@ -218,7 +223,7 @@ impl Write {
         scope: &Scope<'_>,
         coordinator: &Coordinator,
     ) -> Result<()> {
-        let is_whole_deletion = self.purpose == Purpose::Delete && self.operations.is_empty();
+        let is_whole_deletion = self.is_whole_deletion();
         let rows = match targets {
             Targets::Partition if is_whole_deletion => {
                 pending.mutation.update.delete(stamp.deletion());
@@ -235,7 +240,9 @@ impl Write {
         // A compact table's rows live by their cells alone, unless it has no column but its key.
         let marks_rows = self.purpose == Purpose::Insert
             && !(self.table.compact_storage && self.table.columns.len() > self.table.primary_key().len());
-        for clustering in rows.iter().map(Some).chain(self.changes_static().then_some(None)) {
+        // Cassandra changes the static columns once for each row, which shows in lists and counters.
+        let static_changes = std::iter::repeat_n(None, if self.changes_static() { rows.len().max(1) } else { 0 });
+        for clustering in rows.iter().map(Some).chain(static_changes) {
             let row = Row::new(clustering.map_or(&[], |clustering| &clustering.values));
             let mut edit = Edit { row, clustering, pending, table: &self.table, stamp, scope, coordinator };
             if is_whole_deletion {
