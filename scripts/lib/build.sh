@@ -20,9 +20,13 @@ require_build_tools() {
         die "PHP 8.1 or later is needed, and $(command -v php) is $(php -r 'echo PHP_VERSION;')"
 }
 
+can_preload() {
+    [[ -z $(LD_PRELOAD=$1 env true 2>&1) ]]
+}
+
 require_test_tools() {
     require_build_tools phpunit 'has phpunit' php-xml 'has_php_extension dom' \
-        php-mbstring 'has_php_extension mbstring' php-fpm has_php_fpm
+        php-mbstring 'has_php_extension mbstring' php-fpm has_php_fpm libnss-wrapper 'can_preload libnss_wrapper.so'
 }
 
 # Takes the profile, `debug` or `release`, then further arguments for cargo.

@@ -12,7 +12,7 @@ use crate::zend::{PhpAllocator, PhpVec, Result, Zval};
 /// A reply to a statement, shared by its future and by every `Rows` that the future gives.
 pub(crate) struct Page {
     /// None for a statement without a result.
-    rows: Option<Rows>,
+    rows: Option<Box<Rows>>,
     next: Option<(Arc<Config>, Box<Execution>)>,
     pub(super) extras: Option<Box<Extras>>,
     pub(super) coordinator: Option<SocketAddr>,
@@ -53,7 +53,7 @@ impl Page {
 
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.rows.as_ref().map_or(0, Rows::len)
+        self.rows.as_deref().map_or(0, Rows::len)
     }
 
     /// Null past the end. All the readers of a page want the same format.
@@ -75,7 +75,7 @@ impl Page {
 
     /// The rows as the server sent them.
     pub(crate) fn cells(&self) -> impl Iterator<Item = impl Iterator<Item = Option<&[u8]>>> {
-        self.rows.iter().flat_map(Rows::iter)
+        self.rows.iter().flat_map(|rows| rows.iter())
     }
 
     /// Only a conditional write can be refused without an error.

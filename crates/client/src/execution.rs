@@ -106,7 +106,7 @@ pub enum Returned {
     Nothing,
     /// The page's columns are always there. `next` asks for the page after it.
     Rows {
-        rows: Rows,
+        rows: Box<Rows>,
         next: Option<Box<Execution>>,
     },
     /// A `USE` succeeded. It is for the caller to use that keyspace from now on.

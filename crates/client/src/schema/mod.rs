@@ -55,7 +55,7 @@ impl Client {
                 while let Some(execution) = request.take() {
                     match run(execution)?.map(|reply| reply.returned) {
                         Ok(Returned::Rows { rows, next }) => {
-                            Record::all_of(rows).for_each(|record| records.add(table, record));
+                            Record::all_of(*rows).for_each(|record| records.add(table, record));
                             request = next;
                         }
                         Err(error) if !is_missing_optional_table(keyspace, &error) => return Ok(Err(error)),
