@@ -35,7 +35,7 @@ impl<V: Clone> Table<V> {
     }
 
     /// Adds an entry whose key is new, before any lookup.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, key: Zval, value: V) {
         let position = self.slots.last().map_or(0, |last| last.position + 1);
         self.slots.push(Slot { position, key, value: Some(value) });
@@ -96,12 +96,18 @@ impl<V: Clone> Table<V> {
     }
 
     /// The first entry at or after a position, with its own position.
-    #[inline]
+    #[inline(always)]
     pub(super) fn seek(&self, from: usize) -> Option<(usize, &Zval, &V)> {
-        let first = match self.slots.get(from) {
-            Some(slot) if slot.position == from => from,
-            _ => self.slots.partition_point(|slot| slot.position < from),
-        };
+        match self.slots.get(from) {
+            Some(Slot { position, key, value: Some(value) }) if *position == from => Some((from, key, value)),
+            _ if self.slots.last()?.position < from => None,
+            _ => self.seek_after_removals(from),
+        }
+    }
+
+    #[cold]
+    fn seek_after_removals(&self, from: usize) -> Option<(usize, &Zval, &V)> {
+        let first = self.slots.partition_point(|slot| slot.position < from);
         self.slots[first..].iter().find_map(|slot| Some((slot.position, &slot.key, slot.value.as_ref()?)))
     }
 }

@@ -163,7 +163,14 @@ impl ValueClass for Decimal {
 
     /// As Java prints it, and so as cqlsh and the server's messages do.
     fn text(&self) -> Owned<Str> {
-        let signed = self.unscaled.to_string();
+        let (mut buffer, large);
+        let signed = if let Some(small) = self.unscaled.small() {
+            buffer = itoa::Buffer::new();
+            buffer.format(small)
+        } else {
+            large = self.unscaled.to_string();
+            &large
+        };
         let (sign, digits) = signed.split_at(usize::from(self.unscaled.is_negative()));
         let exponent = digits.len() as i64 - 1 - i64::from(self.scale);
         if self.scale == 0 {
@@ -172,10 +179,10 @@ impl ValueClass for Decimal {
             let (first, rest) = digits.split_at(1);
             Str::new(format!("{sign}{first}{}{rest}E{exponent:+}", if rest.is_empty() { "" } else { "." }))
         } else if exponent >= 0 {
-            let (whole, fraction) = digits.split_at(exponent as usize + 1);
-            Str::new([sign, whole, ".", fraction].concat())
+            let (whole, fraction) = signed.as_bytes().split_at(sign.len() + exponent as usize + 1);
+            Str::concat([whole, b".", fraction])
         } else {
-            Str::new([sign, &"0.00000"[..exponent.unsigned_abs() as usize + 1], digits].concat())
+            Str::concat([sign, &"0.00000"[..exponent.unsigned_abs() as usize + 1], digits].map(str::as_bytes))
         }
     }
 

@@ -98,7 +98,13 @@ pub(super) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
 /// Runs `body` for the engine, and throws if it fails.
 #[inline]
 pub(super) fn or_throw<T>(body: impl FnOnce() -> Result<T>) -> Option<T> {
-    catch(body).map_err(Error::throw).ok()
+    match catch(body) {
+        Ok(value) => Some(value),
+        Err(error) => {
+            error.throw();
+            None
+        }
+    }
 }
 
 /// Runs `body` where nothing can be thrown, and says whether it ran to its end.

@@ -37,18 +37,18 @@ pub(crate) struct Cursor {
 impl Cursor {
     /// Moves on to an element if the position is in a gap. A step is then always to the next position, so that
     /// removing the current element skips no other.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&self, subject: &impl Iterable) -> Result<Option<usize>> {
         subject.reach(self.position.get())?;
         Ok(subject.seek(self.position.get()).inspect(|&position| self.position.set(position)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, subject: &impl Iterable) -> Result<Zval> {
         self.settle(subject)?.map_or(Ok(Zval::NULL), |position| subject.value_at(position))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn key(&self, subject: &impl Iterable) -> Result<Zval> {
         let key = |position| subject.key_at(position).unwrap_or_else(|| self.steps.get().into());
         Ok(self.settle(subject)?.map(key).into())
@@ -140,19 +140,16 @@ impl<T: Iterable> Loop<T> {
     unsafe extern "C" fn value(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
         // SAFETY: the engine passes our own iterator.
         let (subject, cursor, current) = unsafe { Self::parts(iterator) };
-        let value = error::or_throw(|| cursor.value(subject));
-        value.map_or(ptr::null_mut(), |value| {
-            current.set(value);
-            current.as_ptr().cast()
-        })
+        let fetched = error::or_throw(|| cursor.value(subject).map(|value| current.set(value)));
+        fetched.map_or(ptr::null_mut(), |()| current.as_ptr().cast())
     }
 
     unsafe extern "C" fn key(iterator: *mut sys::zend_object_iterator, result: *mut sys::zval) {
         // SAFETY: the engine passes our own iterator, and an empty slot.
         unsafe {
             let (subject, cursor, _) = Self::parts(iterator);
-            let key = error::or_throw(|| cursor.key(subject));
-            Zval::from(key).write_to(result);
+            Zval::NULL.write_to(result);
+            error::or_throw(|| cursor.key(subject).map(|key| key.write_to(result)));
         }
     }
 

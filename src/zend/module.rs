@@ -38,9 +38,11 @@ pub(crate) struct IniSetting {
     pub(crate) on_change: fn(&[u8], bool) -> bool,
 }
 
+type RequestLocals = RefCell<Option<Vec<Rc<dyn Any>>>>;
+
 thread_local! {
     /// `None` between requests. Never dropped with the thread, whose PHP heap may be gone by then.
-    static REQUEST_LOCALS: ManuallyDrop<RefCell<Option<Vec<Rc<dyn Any>>>>> =
+    static REQUEST_LOCALS: ManuallyDrop<RequestLocals> =
         const { ManuallyDrop::new(RefCell::new(None)) };
 }
 

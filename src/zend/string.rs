@@ -24,17 +24,26 @@ unsafe impl Counted for Str {
 impl Str {
     #[inline]
     pub(crate) fn new(bytes: impl AsRef<[u8]>) -> Owned<Self> {
-        let bytes = bytes.as_ref();
-        let block = sys::emalloc((BYTES_OFFSET + bytes.len() + 1).next_multiple_of(8));
+        Self::concat([bytes.as_ref()])
+    }
+
+    #[inline]
+    pub(crate) fn concat<const N: usize>(parts: [&[u8]; N]) -> Owned<Self> {
+        let length: usize = parts.iter().map(|part| part.len()).sum();
+        let block = sys::emalloc((BYTES_OFFSET + length + 1).next_multiple_of(8));
         let string = block.cast::<sys::zend_string>();
         // SAFETY: the block has room for the header, the bytes and the NUL after them; all are written here.
         unsafe {
             (*string).gc.refcount = 1;
             (*string).gc.u.type_info = sys::IS_STRING | sys::GC_NOT_COLLECTABLE;
             (*string).h = 0;
-            (*string).len = bytes.len();
-            ptr::copy_nonoverlapping(bytes.as_ptr(), block.add(BYTES_OFFSET), bytes.len());
-            block.add(BYTES_OFFSET + bytes.len()).write(0);
+            (*string).len = length;
+            let mut end = block.add(BYTES_OFFSET);
+            for part in parts {
+                ptr::copy_nonoverlapping(part.as_ptr(), end, part.len());
+                end = end.add(part.len());
+            }
+            end.write(0);
             Owned::from_raw(string.cast())
         }
     }
