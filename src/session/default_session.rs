@@ -97,7 +97,6 @@ impl Session {
         let main = &self.cluster.main;
         let client = self.client(&main.config)?;
         let reactor = client.reactor();
-        reactor.limit_memory(zend::memory_limit());
         let detail = if self.cluster.behaviour.schema_metadata { Detail::Everything } else { Detail::Keyspaces };
         let run = |execution| -> Result<_> {
             let mut pending = start(&client, execution, Instant::now(), Urgency::Blocking)?;
@@ -128,6 +127,7 @@ impl Session {
 #[inline]
 fn start(client: &Client, execution: Box<Execution>, started: Instant, urgency: Urgency) -> Result<Pending> {
     let reactor = client.reactor();
+    reactor.limit_memory(zend::memory_limit());
     client.submit(execution, started, urgency, |has_room, deadline| {
         reactor::wait(reactor, Some(deadline), has_room)?;
         if reactor.is_inherited() { Err(zend::Error::from(&Failure::Forked)) } else { Ok(()) }

@@ -23,12 +23,21 @@ final class FastCgi
     /** @param array<string, int|string> $query becomes `$_GET` */
     public function __construct(string $address, string $script, array $query)
     {
-        $variables = ['REQUEST_METHOD' => 'GET', 'SCRIPT_FILENAME' => $script, 'QUERY_STRING' => http_build_query($query)];
+        $variables = [
+            'REQUEST_METHOD' => 'GET',
+            'SCRIPT_FILENAME' => $script,
+            'QUERY_STRING' => http_build_query($query),
+        ];
         $parameters = '';
         foreach ($variables as $name => $value) {
             $parameters .= pack('NN', strlen($name) | (1 << 31), strlen($value) | (1 << 31)) . $name . $value;
         }
-        $records = [[self::BEGIN, pack('nx6', 1)], [self::PARAMETERS, $parameters], [self::PARAMETERS, ''], [self::INPUT, '']];
+        $records = [
+            [self::BEGIN, pack('nx6', 1)],
+            [self::PARAMETERS, $parameters],
+            [self::PARAMETERS, ''],
+            [self::INPUT, ''],
+        ];
         $encode = static fn(array $record) => pack('CCnnx2', 1, $record[0], 1, strlen($record[1])) . $record[1];
         $this->socket = stream_socket_client($address);
         fwrite($this->socket, implode('', array_map($encode, $records)));
@@ -41,7 +50,11 @@ final class FastCgi
         fclose($this->socket);
         $output = '';
         for ($at = 0; ($at + 8) <= strlen($bytes); $at += 8 + $size + $padding) {
-            ['type' => $type, 'size' => $size, 'padding' => $padding] = unpack('x/Ctype/x2/nsize/Cpadding', $bytes, $at);
+            ['type' => $type, 'size' => $size, 'padding' => $padding] = unpack(
+                'x/Ctype/x2/nsize/Cpadding',
+                $bytes,
+                $at,
+            );
             if ($type === self::END) {
                 return explode("\r\n\r\n", $output, 2)[1];
             }

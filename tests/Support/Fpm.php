@@ -59,7 +59,11 @@ final class Fpm
     /** Runs code, given without an opening tag, and returns what it printed, errors included. */
     public function run(string $code, array $query = []): string
     {
-        return $this->send($this->script($code), $query)->body() ?? throw new RuntimeException("The worker died:\n{$this->log()}");
+        return (
+            $this->send($this->script($code), $query)->body() ?? throw new RuntimeException(
+                "The worker died:\n{$this->log()}",
+            )
+        );
     }
 
     public function send(string $script, array $query = []): FastCgi

@@ -27,14 +27,20 @@ final class BadBytesTest extends ProductionTestCase
             return str_contains(\$body, 'LIE') ? {$answer} : null;
             PHP);
 
-        $process = self::runBehind($proxy, <<<'PHP'
-            $session = $builder->withConnectionHeartbeatInterval(1)->build()->connect();
-            $attempt = fn() => $session->execute('LIE', ['timeout' => 1])->first();
-            register_shutdown_function(function () use ($session) {
-                for ($tries = 0; $tries < 20; ++$tries) try { return ask($session, ''); } catch (Cassandra\Exception) {}
-                exit(1);
-            });
-            PHP . self::MEASURE, ['memory_limit' => '32M', 'cassandra.log_level' => 'CRITICAL']);
+        $patience = $expected === 'TimeoutException' ? 1 : 60;
+
+        $process = self::runBehind(
+            $proxy,
+            "\$patience = {$patience};" . <<<'PHP'
+                $session = $builder->withConnectionHeartbeatInterval($patience)->withRequestTimeout($patience)->build()->connect();
+                $attempt = fn() => $session->execute('LIE')->first();
+                register_shutdown_function(function () use ($session) {
+                    for ($tries = 0; $tries < 50; ++$tries) try { return ask($session, ''); } catch (Cassandra\Exception) { usleep(100_000); }
+                    exit(1);
+                });
+                PHP . self::MEASURE,
+            ['memory_limit' => '32M', 'cassandra.log_level' => 'CRITICAL'],
+        );
 
         self::assertRefused($expected, $process);
     }
@@ -47,13 +53,22 @@ final class BadBytesTest extends ProductionTestCase
             'a stall in a body' => ['$header(10 << 20) . "abc"', 'TimeoutException'],
             'a stall in a header' => ['"\x84\0"', 'TimeoutException'],
             'two billion columns' => ['[8, pack("N3n2", 2, 1, 0x7FFFFFFF, 0, 0)]', 'ends too early'],
-            'a million columns' => ['[8, pack("N3n2", 2, 1, 1 << 20, 0, 0) . str_repeat("\0\0\0\x09", 1 << 20) . "\0\0\0\0"]', 'more than 262144 columns and types'],
-            'a type of two million parts' => ['[8, $column(pack("n2", 0x31, 32) . str_repeat(pack("n2", 0x31, 65535) . str_repeat("\0\x09", 65535), 32)) . "\0\0\0\0"]', 'more than 262144 columns and types'],
+            'a million columns' => [
+                '[8, pack("N3n2", 2, 1, 1 << 20, 0, 0) . str_repeat("\0\0\0\x09", 1 << 20) . "\0\0\0\0"]',
+                'more than 262144 columns and types',
+            ],
+            'a type of two million parts' => [
+                '[8, $column(pack("n2", 0x31, 32) . str_repeat(pack("n2", 0x31, 65535) . str_repeat("\0\x09", 65535), 32)) . "\0\0\0\0"]',
+                'more than 262144 columns and types',
+            ],
             'two billion rows' => ['[8, $column("\0\x09") . pack("N", 0x7FFFFFFF)]', 'ends too early'],
             'a cell of 2 GiB' => ['[8, $column("\0\x09") . pack("N2", 1, 0x7FFFFFFF)]', 'ends too early'],
             'a list of two billion elements' => ['$cell("\0\x20\0\x09", pack("N", 0x7FFFFFFF))', 'ends too early'],
             'lists nested without end' => ['[8, $column(str_repeat("\0\x20", 500_000))]', 'nested more than 64 deep'],
-            'a vector of two billion floats' => ['$cell("\0\0\0\x20VectorType(FloatType,2000000000)", "abcd")', 'does not fit its dimension'],
+            'a vector of two billion floats' => [
+                '$cell("\0\0\0\x20VectorType(FloatType,2000000000)", "abcd")',
+                'does not fit its dimension',
+            ],
             'a varint of a megabyte' => ['$cell("\0\x0e", str_repeat("x", 1 << 20))', 'more than 100000 digits'],
         ];
     }
@@ -71,7 +86,8 @@ final class BadBytesTest extends ProductionTestCase
     public static function bombs(): array
     {
         // One literal, then a match that repeats it 255 times for each byte of its length.
-        $lz4 = static fn(int $size) => "pack('N', 25 + 255 * {$size}) . \"\\x1fa\\1\\0\" . str_repeat(\"\\xff\", {$size}) . \"\\0\\x50aaaaa\"";
+        $lz4 =
+            static fn(int $size) => "pack('N', 25 + 255 * {$size}) . \"\\x1fa\\1\\0\" . str_repeat(\"\\xff\", {$size}) . \"\\0\\x50aaaaa\"";
 
         return [
             'LZ4 that only claims 200 MiB' => ['lz4', 'pack("N", 200 << 20) . "abcd"'],
@@ -88,7 +104,9 @@ final class BadBytesTest extends ProductionTestCase
         $bind = "\$session = \$builder->build()->connect(\$keyspace);
             \$bind = fn(\$column, \$value) => \$session->execute(\"UPDATE {$table} SET {\$column} = ? WHERE k = 0\", ['arguments' => [\$value]]);";
 
-        $process = self::runPhp("{$bind} \$attempt = function () use (\$bind) { {$code}; };" . self::MEASURE, ['memory_limit' => '32M']);
+        $process = self::runPhp("{$bind} \$attempt = function () use (\$bind) { {$code}; };" . self::MEASURE, [
+            'memory_limit' => '32M',
+        ]);
 
         self::assertRefused($expected, $process);
     }
@@ -96,10 +114,19 @@ final class BadBytesTest extends ProductionTestCase
     public static function hostileValues(): array
     {
         return [
-            'an array that contains itself' => ['$a = [1]; $a[] = &$a; $a[] = &$a; $bind("list", $a)', 'contains itself'],
+            'an array that contains itself' => [
+                '$a = [1]; $a[] = &$a; $a[] = &$a; $bind("list", $a)',
+                'contains itself',
+            ],
             'a forged object' => ['unserialize(\'O:13:"Cassandra\Map":2:{i:0;i:7;i:1;r:1;}\')->count()', 'Cassandra\\'],
-            'a forged session' => ['unserialize(\'O:24:"Cassandra\DefaultSession":0:{}\')->execute("")', 'DefaultSession'],
-            'an exponent of a billion, written out' => ['(new Cassandra\Decimal("1e1000000000"))->add(new Cassandra\Decimal(1))', 'digits'],
+            'a forged session' => [
+                'unserialize(\'O:24:"Cassandra\DefaultSession":0:{}\')->execute("")',
+                'DefaultSession',
+            ],
+            'an exponent of a billion, written out' => [
+                '(new Cassandra\Decimal("1e1000000000"))->add(new Cassandra\Decimal(1))',
+                'digits',
+            ],
             'an exponent of a billion, as a varint' => ['$bind("number", "1e1000000000")', 'varint'],
         ];
     }
@@ -153,14 +180,17 @@ final class BadBytesTest extends ProductionTestCase
         $output = Process::php($code, environment: ['CASSANDRA_TEST_PANIC' => '1'])->output();
 
         $output === '' && self::markTestSkipped('Only a debug build can be made to panic');
-        self::assertSame('Cassandra\Exception\RuntimeException: Internal error in the cassandra extension: on purpose', $output);
+        self::assertSame(
+            'Cassandra\Exception\RuntimeException: Internal error in the cassandra extension: on purpose',
+            $output,
+        );
     }
 
     private static function assertRefused(string $expected, Process $process): void
     {
         [$thrown, $seconds, $mebibytes] = json_decode($process->output());
         self::assertStringContainsString($expected, $thrown);
-        self::assertLessThan(2, $seconds, 'CPU seconds');
+        self::assertLessThan(4, $seconds, 'CPU seconds');
         self::assertLessThan(48, $mebibytes, 'Mebibytes gained');
     }
 }

@@ -81,20 +81,23 @@ final class ForkTest extends ProductionTestCase
     public function testRequestsInFlightStayWithTheParent(): void
     {
         $table = self::createTable('k int PRIMARY KEY, slow counter');
+        $proxy = new Proxy(
+            'return str_contains($body, "never") ? 1000.0 : (str_contains($body, "slow") ? 0.3 : null);',
+        );
 
-        $output = self::runBehind(self::slowProxy(1), self::TOOLS . "\$table = '{$table}';" . <<<'PHP'
-            $session = $builder->build()->connect($keyspace);
+        $output = self::runBehind($proxy, self::TOOLS . "\$table = '{$table}';" . <<<'PHP'
+            $session = $builder->withRequestTimeout(100)->build()->connect($keyspace);
             $write = $session->executeAsync("UPDATE {$table} SET slow = slow + 1 WHERE k = 0");
-            $read = $session->executeAsync(ECHO_TEXT, ['arguments' => ['slow']]);
+            $read = $session->executeAsync(ECHO_TEXT, ['arguments' => ['never']]);
             inChild(function () use ($session, $read) {
                 try { $read->get(); } catch (Cassandra\Exception\RuntimeException $e) { echo $e->getMessage(); }
                 echo ask($session, ', child, ');
             });
             $write->get();
-            echo $read->get()[0]['answer'];
+            echo ask($session, 'parent');
             PHP)->output();
 
-        self::assertSame('The request belongs to the process that this one was forked from, child, slow', $output);
+        self::assertSame('The request belongs to the process that this one was forked from, child, parent', $output);
         self::assertSame(1, self::session()->execute("SELECT slow FROM {$table}")[0]['slow']->toInt());
     }
 

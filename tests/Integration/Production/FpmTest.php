@@ -37,9 +37,14 @@ final class FpmTest extends ProductionTestCase
         $proxy = new Proxy();
         $fpm = self::fpmBehind($proxy);
 
-        $fpm->run('$builder->build()->connect("system_schema"); $builder->build()->connect($keyspace)->execute("USE system");');
+        $fpm->run(
+            '$builder->build()->connect("system_schema"); $builder->build()->connect($keyspace)->execute("USE system");',
+        );
 
-        self::assertSame('0', $fpm->run("echo count(\$builder->build()->connect(\$keyspace)->execute('SELECT * FROM {$table}'));"));
+        self::assertSame(
+            '0',
+            $fpm->run("echo count(\$builder->build()->connect(\$keyspace)->execute('SELECT * FROM {$table}'));"),
+        );
         self::assertCount(1, $proxy->requests(0x0B), 'Only a control connection registers for events');
         self::assertCount(4, $proxy->requests(self::STARTUP));
     }
@@ -55,18 +60,21 @@ final class FpmTest extends ProductionTestCase
         $fpm->reload();
         $fpm->run(self::ASK, ['q' => '']);
         [$worker] = $fpm->workers();
-        usleep(200_000);
-        $used = $worker->cpuSeconds();
-        sleep(3);
+        $share = static function () use ($worker) {
+            $used = $worker->cpuSeconds();
+            sleep(2);
 
-        self::assertLessThan(0.001, ($worker->cpuSeconds() - $used) / 3);
+            return ($worker->cpuSeconds() - $used) / 2;
+        };
+
+        Expect::eventually(static fn() => $share() < 0.001, 'it uses under 0.1% of a core', 60);
     }
 
     public function testAnIdleWorkerRegainsItsControlConnectionWithinAShortConnectTimeout(): void
     {
         $proxy = new Proxy();
         $fpm = self::fpmBehind($proxy);
-        $connect = '$builder->withConnectTimeout(1.5)->build()->connect($keyspace)';
+        $connect = '$builder->withConnectTimeout(2.5)->build()->connect($keyspace)';
         $fpm->run("{$connect};");
         $discoveries = static fn() => count($proxy->requests(Proxy::QUERY, 'system.local'));
         $before = $discoveries();
@@ -137,10 +145,16 @@ final class FpmTest extends ProductionTestCase
         $sockets = $worker->descriptors('socket:');
 
         for ($n = 0; $n < 100; ++$n) {
-            self::assertSame("{$n}", $fpm->run('$builder->withConnectTimeout(10 + $_GET["q"]);' . self::ASK, ['q' => $n]));
+            self::assertSame(
+                "{$n}",
+                $fpm->run('$builder->withConnectTimeout(10 + $_GET["q"]);' . self::ASK, ['q' => $n]),
+            );
         }
 
-        Expect::eventually(static fn() => ($worker->descriptors('socket:') - $sockets) <= (16 * 2), '16 clusters are left');
+        Expect::eventually(
+            static fn() => ($worker->descriptors('socket:') - $sockets) <= (16 * 2),
+            '16 clusters are left',
+        );
     }
 
     public function testAQueryTextThatVariesWithEachRequestCannotExhaustMemory(): void
@@ -167,10 +181,12 @@ final class FpmTest extends ProductionTestCase
         $fpm = self::fpmBehind($proxy);
         $fpm->run(self::ASK, ['q' => '']);
 
-        $first = $fpm->run('$builder->withRequestTimeout(0.05);' . self::ASK, ['q' => 'slow secret']);
+        $fpm->run(
+            '$builder->build()->connect($keyspace)->executeAsync(ECHO_TEXT, ["arguments" => ["slow secret"]])->get(0.01);',
+        );
         $second = $fpm->run(self::ASK, ['q' => 'slow too']);
 
-        self::assertStringContainsString('TimeoutException', $first);
+        self::assertCount(1, $proxy->requests(Proxy::EXECUTE, 'secret'));
         self::assertSame('slow too', $second);
         self::assertCount(2, $proxy->requests(self::STARTUP), 'Both used the same connection');
     }

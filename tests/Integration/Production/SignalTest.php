@@ -9,62 +9,62 @@ use Cassandra\Tests\Support\Proxy;
 /** @requires extension pcntl */
 final class SignalTest extends ProductionTestCase
 {
-    /** Connects, and has SIGTERM come a moment later. */
     private const START = <<<'PHP'
-        $session = $builder->withRequestTimeout(60)->build()->connect();
-        ask($session, '');
+        $session = $builder->withRequestTimeout(100)->build()->connect();
+        $signal = 'signal ' . getmypid();
         pcntl_async_signals(true);
-        $terminate = fn() => $GLOBALS['sender'] = popen('sleep 0.3; kill ' . getmypid(), 'r');
         PHP;
 
     public function testAHandlerRunsDuringAWaitAndTheQueryCompletes(): void
     {
-        $output = self::runBehind(self::slowProxy(2), self::START . <<<'PHP'
+        $output = self::runBehind(self::signallingProxy(0.5), self::START . <<<'PHP'
             pcntl_signal(SIGTERM, fn() => print ask($session, 'handler, '));
-            $terminate();
-            $future = $session->executeAsync(ECHO_TEXT, ['arguments' => ['slow']]);
-            echo $future->get()[0]['answer'];
+            $answer = ask($session, $signal);
+            echo $answer === $signal ? 'answer' : $answer;
             PHP)->output();
 
-        self::assertSame('handler, slow', $output);
+        self::assertSame('handler, answer', $output);
     }
 
     public function testAQueueWorkerStopsOnSigtermWithoutWaitingForItsRead(): void
     {
-        $started = microtime(true);
+        $started = time();
 
-        $process = self::runBehind(self::slowProxy(50), self::START . <<<'PHP'
+        $process = self::runBehind(self::signallingProxy(1000), self::START . <<<'PHP'
             pcntl_signal(SIGTERM, fn() => exit(3));
-            $terminate();
-            echo ask($session, 'slow');
+            echo ask($session, $signal);
             PHP);
 
         self::assertSame([3, '', ''], [$process->status, $process->stdout, $process->stderr]);
-        self::assertLessThan(25, microtime(true) - $started);
+        self::assertLessThan(90, time() - $started, 'It ended before the request did');
     }
 
     public function testAHandlersExceptionEndsTheWaitAndLeavesTheFuture(): void
     {
-        $output = self::runBehind(self::slowProxy(2), self::START . <<<'PHP'
+        $output = self::runBehind(self::signallingProxy(0.5), self::START . <<<'PHP'
             pcntl_signal(SIGTERM, fn() => throw new LogicException('stop, '));
-            $terminate();
-            $future = $session->executeAsync(ECHO_TEXT, ['arguments' => ['slow']]);
-            try { $future->get(); } catch (LogicException $e) { echo $e->getMessage(); }
-            echo $future->get()[0]['answer'];
+            pcntl_sigprocmask(SIG_BLOCK, [SIGTERM]);
+            $future = $session->executeAsync(ECHO_TEXT, ['arguments' => [$signal]]);
+            try {
+                pcntl_sigprocmask(SIG_UNBLOCK, [SIGTERM]);
+                while ($future->get());
+            } catch (LogicException $e) {
+                echo $e->getMessage();
+            }
+            echo count($future->get());
             PHP)->output();
 
-        self::assertSame('stop, slow', $output);
+        self::assertSame('stop, 1', $output);
     }
 
     public function testAHandlerMayForkDuringAWait(): void
     {
-        $output = self::runBehind(self::slowProxy(2), self::START . <<<'PHP'
-            pcntl_signal(SIGTERM, fn() => pcntl_fork() && pcntl_wait($status));
-            $terminate();
-            try { echo ask($session, 'slow'); } catch (Cassandra\Exception\RuntimeException) { echo ask($session, 'child, '); }
+        $output = self::runBehind(self::signallingProxy(1000), self::START . <<<'PHP'
+            pcntl_signal(SIGTERM, fn() => pcntl_fork() && pcntl_wait($status) && exit(ask($session, 'parent')));
+            try { ask($session, $signal); } catch (Cassandra\Exception\RuntimeException) { echo ask($session, 'child, '); }
             PHP)->output();
 
-        self::assertSame('child, slow', $output);
+        self::assertSame('child, parent', $output);
     }
 
     public function testASignalThatTheProgramBlocksIsNotTakenByTheDriversThread(): void
@@ -76,5 +76,15 @@ final class SignalTest extends ProductionTestCase
             PHP)->output();
 
         self::assertSame('pending: 15', $output);
+    }
+
+    /** Given "signal PID", it sends that process SIGTERM, and holds the request back for this long. */
+    private static function signallingProxy(float $seconds): Proxy
+    {
+        return new Proxy(sprintf(<<<'PHP'
+            if (!preg_match('/signal (\d+)/', $body, $found)) return null;
+            exec("sleep 0.1; kill {$found[1]}");
+            return %.3F;
+            PHP, $seconds));
     }
 }
