@@ -44,7 +44,7 @@ coded_enum! {
 pub struct Batch<'a> {
     pub kind: BatchKind,
     pub entries: Vec<BatchEntry<'a>>,
-    /// Values and paging have no meaning here.
+    /// Values and paging have no meaning here, and are not sent.
     pub parameters: Parameters<'a>,
 }
 
@@ -76,6 +76,9 @@ impl<'a> Request<'a> {
         let Header { version, opcode, .. } = envelope.header;
         let reader = &mut Reader::new(&envelope.body);
         if envelope.header.flags & flags::CUSTOM_PAYLOAD != 0 {
+            if version < Version::V4 {
+                return Err(DecodeError::Invalid("protocol version 3 has no custom payloads"));
+            }
             reader.list(|reader| reader.string().and_then(|_| reader.bytes()).map(drop))?;
         }
         Ok(match opcode {
@@ -171,7 +174,9 @@ impl<'a> Request<'a> {
                 out.put_u8(batch.kind as u8);
                 out.put_u16(batch.entries.len() as u16);
                 batch.entries.iter().for_each(|entry| entry.encode(out));
-                batch.parameters.encode(version, out);
+                let (values, page_size, paging_state) = (Values::default(), None, None);
+                Parameters { values, skip_metadata: false, page_size, paging_state, ..batch.parameters }
+                    .encode(version, out);
             }
         }
     }

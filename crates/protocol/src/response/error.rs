@@ -108,9 +108,11 @@ impl ServerError {
     }
 
     pub(super) fn encode(&self, version: Version, out: &mut Vec<u8>) {
-        out.put_i32(self.kind.code());
+        let stand_in = self.kind.stand_in(version);
+        let kind = stand_in.as_ref().unwrap_or(&self.kind);
+        out.put_i32(kind.code());
         out.put_string(&self.message);
-        self.kind.encode_details(version, out);
+        kind.encode_details(version, out);
     }
 }
 
@@ -139,6 +141,20 @@ impl ErrorKind {
             Self::Unprepared { .. } => 0x2500,
             Self::Other(code) => *code,
         }
+    }
+
+    /// What Cassandra sends instead to a version that predates this error.
+    fn stand_in(&self, version: Version) -> Option<Self> {
+        let timeout = |replicas, write_type| Self::WriteTimeout { replicas, write_type, contentions: 0 };
+        Some(match (self, version) {
+            (&Self::CasWriteUnknown { replicas }, Version::V3 | Version::V4) => timeout(replicas, WriteType::Cas),
+            (&Self::WriteFailure { replicas, write_type, .. }, Version::V3) => timeout(replicas, write_type),
+            (&Self::ReadFailure { replicas, data_present, .. }, Version::V3) => {
+                Self::ReadTimeout { replicas, data_present }
+            }
+            (Self::FunctionFailure { .. } | Self::CdcWriteFailure, Version::V3) => Self::Invalid,
+            _ => return None,
+        })
     }
 
     fn decode(code: i32, reader: &mut Reader<'_>, version: Version) -> Result<Self> {

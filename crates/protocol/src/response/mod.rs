@@ -49,6 +49,10 @@ impl Response {
             Opcode::Error => Self::Error(ServerError::decode(reader, version)?),
             Opcode::Ready => Self::Ready,
             Opcode::Authenticate => Self::Authenticate(reader.string()?.to_owned()),
+            // Its lists of lists take many times their size once they are read.
+            Opcode::Supported if envelope.body.len() > 1 << 20 => {
+                return Err(DecodeError::Invalid("the list of supported options is longer than 1 MiB"));
+            }
             Opcode::Supported => {
                 Self::Supported(reader.list(|reader| Ok((reader.string()?.to_owned(), reader.string_list()?)))?)
             }

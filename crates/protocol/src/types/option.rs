@@ -7,6 +7,8 @@ use crate::Version;
 use crate::wire::{DecodeError, Reader, Result, Writer};
 
 const CUSTOM: u16 = 0x00;
+/// The id of text before version 3, which Cassandra still reads.
+const OLD_TEXT: u16 = 0x0a;
 const LIST: u16 = 0x20;
 const MAP: u16 = 0x21;
 const SET: u16 = 0x22;
@@ -83,6 +85,7 @@ fn decode(reader: &mut Reader<'_>, depth: usize, parts: &mut usize) -> Result<Cq
     let mut inner = |reader: &mut Reader<'_>| decode(reader, depth + 1, parts);
     Ok(match reader.u16()? {
         CUSTOM => CqlType::from_class_name_at(reader.string()?, depth),
+        OLD_TEXT => CqlType::Text,
         LIST => CqlType::list(inner(reader)?),
         SET => CqlType::set(inner(reader)?),
         MAP => CqlType::map(inner(reader)?, inner(reader)?),
