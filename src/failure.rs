@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cassandra_client::tls::TlsError;
 use cassandra_client::{ConnectionError, Error as Failure};
 use cassandra_protocol::response::{Acknowledgements, ErrorKind, ServerError};
 
@@ -19,7 +20,7 @@ impl From<&Failure> for Error {
     #[cold]
     fn from(failure: &Failure) -> Self {
         let (class, code) = classify(failure);
-        let error = class.error(failure.to_string()).with_code(code);
+        let error = class.error(format!("{failure}{}", advice(code))).with_code(code);
         if class == Exception::InvalidArgument { error } else { with_details(error, details(failure)) }
     }
 }
@@ -69,7 +70,9 @@ fn classify_refusal(cause: &ConnectionError) -> Option<(Exception, i64)> {
         ConnectionError::CredentialsRequired(_) => {
             Some((Exception::Authentication, code::server(ErrorKind::BadCredentials.code())))
         }
+        ConnectionError::Tls(error) => tls_code(error).map(|code| (Exception::InvalidArgument, code)),
         ConnectionError::Resolve(_)
+        | ConnectionError::MayRequireTls
         | ConnectionError::Io(_)
         | ConnectionError::Eof
         | ConnectionError::Silent(_)
@@ -78,6 +81,30 @@ fn classify_refusal(cause: &ConnectionError) -> Option<(Exception, i64)> {
         | ConnectionError::KeyspaceRefused(_)
         | ConnectionError::Denied
         | ConnectionError::ReportedDown => None,
+    }
+}
+
+fn tls_code(error: &TlsError) -> Option<i64> {
+    match error {
+        TlsError::NoCertificate => Some(code::TLS_NO_PEER_CERTIFICATE),
+        TlsError::Unreadable(_) | TlsError::Untrusted { .. } => Some(code::TLS_UNTRUSTED_PEER),
+        TlsError::WrongName { .. } => Some(code::TLS_NAME_MISMATCH),
+        TlsError::ClientRefused(_) => Some(code::TLS_INVALID_CERTIFICATE),
+        TlsError::NotTls | TlsError::HungUp | TlsError::Incompatible(_) | TlsError::Other(_) => None,
+    }
+}
+
+/// The settings that bear on a failure, which only the extension knows by name.
+fn advice(code: i64) -> &'static str {
+    match code {
+        code::TLS_UNTRUSTED_PEER => {
+            ". withTrustedCerts() sets what is trusted; withVerifyFlags(Cassandra::VERIFY_NONE) turns all checks off"
+        }
+        code::TLS_NAME_MISMATCH => {
+            ". Connect by a name that it has; withVerifyFlags(Cassandra::VERIFY_PEER_CERT) checks only the chain"
+        }
+        code::TLS_INVALID_CERTIFICATE => ". withClientCert() and withPrivateKey() set the client's certificate",
+        _ => "",
     }
 }
 

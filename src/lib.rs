@@ -13,6 +13,7 @@ mod schema;
 mod serialized;
 mod session;
 mod setting;
+mod ssl;
 mod types;
 mod value;
 mod zend;
@@ -40,6 +41,7 @@ fn start() {
     container::register();
     codec::register();
     root::register();
+    ssl::register();
     cluster::register();
     session::register();
     rows::register();

@@ -5,6 +5,7 @@ use cassandra_protocol::{Consistency, CqlType};
 
 use crate::cluster::Builder;
 use crate::codec::UnsetValue;
+use crate::ssl;
 use crate::zend::{ClassBuilder, Plain};
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -42,5 +43,6 @@ pub(crate) fn register() {
         .string_constant("CPP_DRIVER_VERSION", CPP_DRIVER_VERSION)
         .static_method("cluster()", |_| Ok(Builder::default()))
         .static_method("unset()", |_| Ok(UnsetValue))
+        .static_method("ssl()", |_| Ok(ssl::Builder::default()))
         .register();
 }

@@ -76,4 +76,12 @@ final class Cassandra
      * @return Cassandra\UnsetValue
      */
     public static function unset() {}
+
+    /**
+     * A builder of TLS settings. By default a node's certificate must lead to one of the system's roots and name the
+     * node.
+     *
+     * @return Cassandra\SSLOptions\Builder
+     */
+    public static function ssl() {}
 }

@@ -26,7 +26,8 @@ can_preload() {
 
 require_test_tools() {
     require_build_tools phpunit 'has phpunit' php-xml 'has_php_extension dom' \
-        php-mbstring 'has_php_extension mbstring' php-fpm has_php_fpm libnss-wrapper 'can_preload libnss_wrapper.so'
+        php-mbstring 'has_php_extension mbstring' php-fpm has_php_fpm libnss-wrapper 'can_preload libnss_wrapper.so' \
+        openssl 'has openssl'
 }
 
 # Takes the profile, `debug` or `release`, then further arguments for cargo.

@@ -16,8 +16,8 @@ use super::policies::timestamp_generator;
 use super::profile::{Choices, Chooser, Profile, choose, profile_name, shared_methods};
 use crate::codec::Form;
 use crate::exception::{Exception, code, invalid_argument};
-use crate::setting;
 use crate::zend::{self, Args, Array, ClassBuilder, Obj, Owned, Result, Str, Zval};
+use crate::{setting, ssl};
 
 #[derive(Clone, Default)]
 pub(crate) struct Builder {
@@ -38,6 +38,7 @@ pub(super) struct Draft {
     pub(super) io_threads: Option<u16>,
     pub(super) timestamp_generator: Zval,
     pub(super) keyspace: Keyspace,
+    pub(super) ssl_options: Zval,
     profiles: Vec<(Owned<Str>, Choices)>,
 }
 
@@ -162,6 +163,13 @@ fn connection_methods(class: ClassBuilder<Builder>) -> ClassBuilder<Builder> {
                 }
             };
             set(this, credentials, |draft, credentials| draft.config.credentials = credentials)
+        })
+        .method("withSSL(options)", |this, args| {
+            let options = args.get(0).downcast::<ssl::Options>();
+            let options = options.ok_or_else(|| args.type_error(0, "Cassandra\\SSLOptions"))?;
+            set(this, options.0.clone(), |draft, tls| {
+                (draft.config.tls, draft.ssl_options) = (Some(tls), args.get(0).clone());
+            })
         })
         .method("withPersistentSessions(enabled = true)", |this, args| {
             let lifetime = if args.bool_or(0, true)? { Lifetime::Persistent } else { Lifetime::Private };

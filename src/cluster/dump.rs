@@ -32,7 +32,7 @@ pub(super) fn properties(builder: &Builder) -> Result<Owned<Array>> {
         ("password", config.credentials.as_ref().map(|_| "********").into()),
         ("connectTimeout", limit(config.connect_timeout)),
         ("requestTimeout", limit(options.timeout)),
-        ("sslOptions", Zval::NULL),
+        ("sslOptions", draft.ssl_options),
         ("defaultConsistency", (options.consistency as u16).into()),
         ("defaultPageSize", options.page_size.into()),
         ("defaultTimeout", draft.behaviour.default_timeout.map(limit).into()),

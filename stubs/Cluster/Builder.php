@@ -84,6 +84,14 @@ final class Builder
     public function withCredentials(#[\SensitiveParameter] $username, #[\SensitiveParameter] $password) {}
 
     /**
+     * Uses TLS for every connection.
+     *
+     * @param \Cassandra\SSLOptions $options
+     * @return $this
+     */
+    public function withSSL($options) {}
+
+    /**
      * Keeps connections and prepared statements for later sessions with the same settings, across PHP requests. On by
      * default.
      *

@@ -38,7 +38,7 @@ abstract class IntegrationTestCase extends TestCase
     /** The class's shared session, in its keyspace. A test that runs USE or close() connects its own. */
     protected static function session(): Session
     {
-        return self::$session ??= self::builder()->withRequestTimeout(60)->build()->connect(self::keyspace());
+        return self::$session ??= static::builder()->withRequestTimeout(60)->build()->connect(self::keyspace());
     }
 
     protected static function keyspace(): string
@@ -93,6 +93,6 @@ abstract class IntegrationTestCase extends TestCase
 
     private static function administer(string $cql): void
     {
-        self::builder()->build()->connect()->execute($cql, ['timeout' => 60]);
+        static::builder()->build()->connect()->execute($cql, ['timeout' => 60]);
     }
 }

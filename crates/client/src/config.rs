@@ -8,6 +8,7 @@ use cassandra_protocol::Version;
 use cassandra_protocol::frame::Compression;
 
 use crate::policy::{Balancing, Reconnection};
+use crate::tls::Tls;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Config {
@@ -23,6 +24,7 @@ pub struct Config {
     /// Looks up the nodes' names, for certificates to be checked against.
     pub hostname_resolution: bool,
     pub credentials: Option<Credentials>,
+    pub tls: Option<Tls>,
     /// The highest version to offer.
     pub protocol_version: Version,
     pub compression: Option<Compression>,
@@ -51,6 +53,7 @@ impl Default for Config {
             address_translations: Vec::new(),
             hostname_resolution: false,
             credentials: None,
+            tls: None,
             protocol_version: Version::V5,
             compression: None,
             application_name: None,

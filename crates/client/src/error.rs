@@ -8,6 +8,8 @@ use cassandra_protocol::DecodeError;
 use cassandra_protocol::frame::{FrameError, MAX_BODY};
 use cassandra_protocol::response::ServerError;
 
+use crate::tls::TlsError;
+
 /// Why the caller's [`crate::Binder`] could not encode its arguments.
 pub type BindError = Arc<dyn std::error::Error + Send + Sync>;
 
@@ -121,6 +123,10 @@ pub enum ConnectionError {
     Io(Arc<io::Error>),
     #[error("the server closed the connection")]
     Eof,
+    #[error("{0}")]
+    Tls(#[from] TlsError),
+    #[error("the server closed the connection without an answer; perhaps it requires TLS")]
+    MayRequireTls,
     #[error("no answer within {0:?}")]
     Silent(Duration),
     #[error("it does not speak the native protocol as expected ({0})")]
@@ -139,8 +145,21 @@ pub enum ConnectionError {
     ReportedDown,
 }
 
+impl ConnectionError {
+    pub(crate) fn is_hangup(&self) -> bool {
+        use io::ErrorKind::{BrokenPipe, ConnectionReset};
+        matches!(self, Self::Eof)
+            || matches!(self, Self::Io(error) if matches!(error.kind(), BrokenPipe | ConnectionReset))
+    }
+}
+
 impl From<io::Error> for ConnectionError {
     fn from(error: io::Error) -> Self {
-        Self::Io(error.into())
+        match error.get_ref().and_then(|cause| cause.downcast_ref::<rustls::Error>()) {
+            Some(cause) => Self::Tls(cause.into()),
+            // A TLS peer that closes without saying so. Frames carry their length, so none is taken for whole.
+            None if error.kind() == io::ErrorKind::UnexpectedEof => Self::Eof,
+            None => Self::Io(error.into()),
+        }
     }
 }

@@ -19,6 +19,7 @@ mod prepared;
 mod reactor;
 mod record;
 pub mod schema;
+pub mod tls;
 mod token_range;
 
 pub use client::{Client, Lifetime, Pending, Urgency};

@@ -9,6 +9,7 @@ use super::socket::Socket;
 use super::transport::Stream;
 use super::{Endpoint, Transport};
 use crate::config::Credentials;
+use crate::tls::TlsError;
 use crate::{Config, ConnectionError, quote_identifier};
 
 type Result<T> = std::result::Result<T, ConnectionError>;
@@ -47,7 +48,10 @@ pub(crate) async fn within<T>(limit: Duration, work: impl Future<Output = Result
 
 async fn connect(config: &Config, endpoint: &Endpoint) -> Result<Box<dyn Stream>> {
     let socket = Socket::connect(endpoint.address, config).await?;
-    Ok(Box::new(socket))
+    Ok(match &config.tls {
+        Some(tls) => Box::new(tls.connect(socket, config, endpoint).await?),
+        None => Box::new(socket),
+    })
 }
 
 /// Servers word the refusal in many ways, but all as a protocol error, and old ones in a frame of their own version.
@@ -71,13 +75,28 @@ async fn start(transport: &mut Transport, config: &Config) -> Result<()> {
         ("APPLICATION_VERSION", config.application_version.as_deref()),
     ];
     let options = options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-    match transport.start(Request::Startup(options), config.compression).await? {
+    let answer = transport.start(Request::Startup(options), config.compression).await;
+    match answer.map_err(|cause| explain_silence(cause, config))? {
         Response::Ready => Ok(()),
         Response::Authenticate(authenticator) => match &config.credentials {
             Some(credentials) => authenticate(transport, &authenticator, credentials).await,
             None => Err(ConnectionError::CredentialsRequired(authenticator)),
         },
         other => Err(refusal(other)),
+    }
+}
+
+/// A server that wants TLS hangs up on STARTUP, as may one that has judged the client's certificate: in TLS 1.3 it
+/// does so only when the client is done with the handshake.
+fn explain_silence(cause: ConnectionError, config: &Config) -> ConnectionError {
+    const TLS_ALERT: u8 = 21;
+    match (&config.tls, &cause) {
+        (None, ConnectionError::Frame(FrameError::UnsupportedVersion { version: TLS_ALERT, .. })) => {
+            ConnectionError::MayRequireTls
+        }
+        (None, _) if cause.is_hangup() => ConnectionError::MayRequireTls,
+        (Some(_), _) if cause.is_hangup() => TlsError::HungUp.into(),
+        _ => cause,
     }
 }
 

@@ -6,6 +6,6 @@ mod socket;
 mod transport;
 
 pub(crate) use handshake::{open, within};
-pub(crate) use resolve::{Endpoint, resolve};
+pub(crate) use resolve::{Endpoint, on_own_thread, resolve};
 pub(crate) use socket::open_sockets;
 pub(crate) use transport::{Message, Transport, Unreadable};

@@ -46,7 +46,7 @@ pub(crate) async fn resolve(point: &ContactPoint, default_port: u16) -> Result<V
 }
 
 /// The system's resolver blocks. Its thread is ours and not tokio's, which would not block signals.
-pub(super) async fn on_own_thread<T: Send + 'static>(
+pub(crate) async fn on_own_thread<T: Send + 'static>(
     lookup: impl FnOnce() -> io::Result<T> + Send + 'static,
 ) -> io::Result<T> {
     let (sender, receiver) = oneshot::channel();
