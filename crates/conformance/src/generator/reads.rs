@@ -66,7 +66,10 @@ impl Round<'_> {
 
     /// A relation on any column, but mostly on one outside the primary key.
     fn filter(&mut self) -> String {
-        let column = if self.chance(35) { self.pick(&self.table.columns()) } else { self.column(&self.table.regular) };
+        let mut columns = self.table.columns();
+        // In a static collection, Cassandra also finds the elements that have been deleted.
+        columns.retain(|column| matches!(column.shape, Shape::Single(_) | Shape::Counter));
+        let column = if self.chance(35) { self.pick(&columns) } else { self.column(&self.table.regular) };
         let (name, rng) = (&column.name, &mut self.rng);
         match (column.shape, rng.u8(..3)) {
             (Shape::Map(keys, _), 0) => format!("{name} CONTAINS KEY {}", keys.value(rng)),

@@ -88,23 +88,39 @@ fn combinations(restrictions: &[Restriction], scope: &Scope<'_>) -> Result<Vec<V
     Ok(combinations)
 }
 
+/// Both are included.
+struct TokenLimits {
+    first: i128,
+    last: i128,
+    /// The lower limit as written lies above the upper. Such a range holds nothing for a scan, but goes round the ring
+    /// when it filters keys that are named.
+    wraps: bool,
+}
+
 impl Restrictions {
     /// For statements that are not ranges.
     pub(in crate::statement) fn partition_keys(&self, scope: &Scope<'_>) -> Result<Vec<PartitionKey>> {
-        let tokens = self.tokens(scope)?;
+        let TokenLimits { first, last, wraps } = self.token_limits(scope)?;
         let mut keys = Vec::new();
         for components in combinations(&self.partition, scope)? {
             ensure_key_length(components.iter().map(|component| component.len()).sum())?;
             let key = PartitionKey::new(&components);
             ensure!(!key.bytes.is_empty(), "Key may not be empty");
             ensure_key_length(key.bytes.len())?;
-            keys.extend(tokens.contains(&key.token).then_some(key));
+            let (is_late_enough, is_early_enough) = (first <= key.token.0.into(), last >= key.token.0.into());
+            let is_allowed = if wraps { is_late_enough || is_early_enough } else { is_late_enough && is_early_enough };
+            keys.extend(is_allowed.then_some(key));
         }
         Ok(keys)
     }
 
     /// The stretch of the ring that `token()` allows, which may be empty.
     pub(in crate::statement) fn tokens(&self, scope: &Scope<'_>) -> Result<RangeInclusive<Token>> {
+        let TokenLimits { first, last, .. } = self.token_limits(scope)?;
+        Ok(if first > last { Token(1)..=Token(0) } else { Token(first as i64)..=Token(last as i64) })
+    }
+
+    fn token_limits(&self, scope: &Scope<'_>) -> Result<TokenLimits> {
         let token = |operand: &Operand| match operand.term.evaluate(scope)? {
             Some(bytes) => Ok(i128::from(value::integer(&bytes))),
             None => bail!("Invalid null token value"),
@@ -127,7 +143,8 @@ impl Restrictions {
                 token => last = token - i128::from(!included),
             }
         }
-        Ok(if first > last { Token(1)..=Token(0) } else { Token(first as i64)..=Token(last as i64) })
+        let excluded = limits.iter().flatten().filter(|(_, included)| !included).count();
+        Ok(TokenLimits { first, last, wraps: first - last > excluded as i128 })
     }
 
     /// For statements that name their rows.
