@@ -13,6 +13,9 @@
         <testsuite name="integration">
             <directory>tests/Integration</directory>
         </testsuite>
+        <testsuite name="cluster">
+            <directory>tests/Cluster</directory>
+        </testsuite>
     </testsuites>
     <php>
         <ini name="error_reporting" value="-1"/>

@@ -17,6 +17,13 @@ impl Clock {
         self.0.offset_millis.fetch_add(by.as_millis() as i64, Relaxed);
     }
 
+    /// Returns to the system's time, which only data that is about to be discarded can bear.
+    pub(crate) fn rewind(&self) {
+        if self.0.offset_millis.swap(0, Relaxed) != 0 {
+            self.0.last_micros.store(0, Relaxed);
+        }
+    }
+
     /// Milliseconds since 1970.
     pub fn millis(&self) -> i64 {
         let system = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

@@ -25,6 +25,7 @@ pub(crate) struct PreparedStatement {
     pub plan: Plan,
     /// Stands for the columns of the result.
     pub metadata_id: Id,
+    pub cql: Arc<str>,
     weight: usize,
 }
 
@@ -60,7 +61,8 @@ impl PreparedStatements {
 
         let weight = cql.len() + OVERHEAD;
         let mut cache = self.0.lock();
-        let replaced = cache.statements.put(id, PreparedStatement { plan, metadata_id, weight }.into());
+        let replaced =
+            cache.statements.put(id, PreparedStatement { plan, metadata_id, cql: cql.into(), weight }.into());
         cache.weight = cache.weight + weight - replaced.as_ref().map_or(0, |old| old.weight);
         while cache.weight > CAPACITY
             && let Some((_, oldest)) = cache.statements.pop_lru()
@@ -68,6 +70,14 @@ impl PreparedStatements {
             cache.weight -= oldest.weight;
         }
         (prepared, replaced.is_none())
+    }
+
+    pub(crate) fn clear(&self) {
+        *self.0.lock() = Self::default().0.into_inner();
+    }
+
+    pub(crate) fn text(&self, id: &[u8]) -> Option<Arc<str>> {
+        Some(self.0.lock().statements.peek(&Id::try_from(id).ok()?)?.cql.clone())
     }
 
     /// A statement whose table has changed counts as forgotten, so that its client learns the new types.

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use crate::error::{Result, ensure, refusal};
 use crate::schema::Keyspace;
-use crate::storage::{Chunk, Mutation, ReadCommand, TableStore};
+use crate::storage::{Chunk, Mutation, Partition, PartitionKey, ReadCommand, TableStore};
 
 #[derive(Debug, Default)]
 pub(crate) struct Replica {
@@ -48,6 +48,31 @@ impl Replica {
 
     pub(crate) fn read(&self, command: &ReadCommand) -> Result<Chunk> {
         Ok(self.store(command.table)?.read().read(command))
+    }
+
+    /// All that is held of a partition, with its tombstones.
+    pub(crate) fn partition(&self, table: Uuid, key: &PartitionKey) -> Result<Option<Partition>> {
+        Ok(self.store(table)?.read().partitions().get(key).cloned())
+    }
+
+    pub(crate) fn partitions(&self, table: Uuid) -> Result<Vec<(PartitionKey, Partition)>> {
+        Ok(self.store(table)?.read().partitions().clone().into_iter().collect())
+    }
+
+    /// Removes the other partitions, and leaves no tombstones for them.
+    pub(crate) fn retain(&self, table: Uuid, keep: impl Fn(&PartitionKey) -> bool) -> Result<()> {
+        self.store(table)?.write().retain(keep);
+        Ok(())
+    }
+
+    /// Data in memory has nowhere to be flushed to.
+    pub(crate) fn flush(&self, table: Uuid) -> Result<()> {
+        self.store(table).map(drop)
+    }
+
+    /// Data in memory is merged as it is written. `now` is in seconds.
+    pub(crate) fn compact(&self, table: Uuid, _now: i64) -> Result<()> {
+        self.store(table).map(drop)
     }
 
     pub(crate) fn truncate(&self, table: Uuid) -> Result<()> {

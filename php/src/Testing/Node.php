@@ -46,7 +46,9 @@ final class Node
             throw new RuntimeException('Cannot create a temporary file in ' . sys_get_temp_dir());
         }
         $pipes = [];
-        $command = [$program, 'serve', '--port', '0', '--until-stdin-closes', ...$options];
+        // Either option ends the node with this process, even if that is killed.
+        $lifeline = in_array('--test-kit', $options, true) ? [] : ['--until-stdin-closes'];
+        $command = [$program, 'serve', '--port', '0', ...$lifeline, ...$options];
         $process = proc_open($command, [['pipe', 'r'], ['pipe', 'w'], $errors], $pipes);
         if ($process === false || !isset($pipes[1])) {
             throw new RuntimeException("Cannot run {$program}");
@@ -70,6 +72,24 @@ final class Node
     public function builder(): \Cassandra\Cluster\Builder
     {
         return \Cassandra::cluster()->withContactPoints($this->host)->withPort($this->port);
+    }
+
+    /**
+     * Sends a line to a node that was started with `--test-kit`, and returns the line that it answers.
+     *
+     * @internal
+     */
+    public function exchange(string $line): string
+    {
+        if ($this->owner !== getmypid()) {
+            throw new RuntimeException('Only the process that started a cluster can control it');
+        }
+        if ($this->process === null || !isset($this->pipes[0], $this->pipes[1])) {
+            throw new RuntimeException('The cluster has been shut down');
+        }
+        $answer = fwrite($this->pipes[0], "{$line}\n") === false ? false : fgets($this->pipes[1]);
+
+        return $answer === false ? throw new RuntimeException('cassandra-node has ended unexpectedly') : $answer;
     }
 
     /** Stops the node and waits until it is gone. In a forked child it does nothing: the node is the parent's. */

@@ -11,11 +11,11 @@ use cassandra_protocol::response::{Column, ResultMetadata, Rows, RowsBuilder};
 use cassandra_protocol::wire::Writer;
 use itertools::Itertools;
 
+use crate::coordinator::Coordinator;
 use crate::cql::ast::{Describe, DescribeTarget, QualifiedName};
 use crate::cql::quote_name;
 use crate::error::{Result, bail, ensure, refusal};
 use crate::schema::{Index, Keyspace, KeyspaceKind, Schema, Table, UserTypeDefinition};
-use crate::system::LocalNode;
 
 const ELEMENT_COLUMNS: [&str; 4] = ["keyspace_name", "type", "name", "create_statement"];
 
@@ -35,15 +35,15 @@ struct Catalogue<'a> {
 
 pub(crate) fn run(
     describe: &Describe,
-    schema: &Schema,
-    local: &LocalNode,
+    node: &Coordinator<'_>,
     current: Option<&str>,
     parameters: &Parameters<'_>,
 ) -> Result<Rows> {
     use DescribeTarget::{Aggregates, Cluster, Functions, Keyspaces, Tables, Types};
+    let schema = node.schema;
     let catalogue = Catalogue { schema, current };
     if describe.target == Cluster {
-        return Ok(cluster(local, current.and_then(|name| schema.keyspace(name))));
+        return Ok(cluster(node, current.and_then(|name| schema.keyspace(name))));
     }
     let is_listing = matches!(describe.target, Keyspaces | Tables | Types | Functions | Aggregates);
     let columns = &ELEMENT_COLUMNS[..if is_listing { 3 } else { 4 }];
@@ -83,18 +83,20 @@ fn metadata<'a>(columns: impl Iterator<Item = (&'a str, CqlType)>) -> ResultMeta
     ResultMetadata::new(columns.map(column).collect())
 }
 
-fn cluster(local: &LocalNode, current: Option<&Keyspace>) -> Rows {
-    let facts =
-        [("cluster", &*local.config.cluster_name), ("partitioner", "Murmur3Partitioner"), ("snitch", "SimpleSnitch")];
+fn cluster(node: &Coordinator<'_>, current: Option<&Keyspace>) -> Rows {
+    let facts = [("cluster", &*node.cluster.name), ("partitioner", "Murmur3Partitioner"), ("snitch", "SimpleSnitch")];
     let mut cells = facts.map(|(name, text)| (name, CqlType::Text, Bytes::from(text.to_owned()))).to_vec();
-    if current.is_some_and(|keyspace| keyspace.kind == KeyspaceKind::User) {
+    if let Some(keyspace) = current.filter(|keyspace| keyspace.kind == KeyspaceKind::User) {
+        let (topology, placement) = (node.topology, node.topology.placement(&keyspace.strategy));
         let mut ownership = Vec::new();
-        ownership.put_i32(local.tokens.len() as i32);
-        for token in local.tokens.iter().map(|token| token.0.to_string()).sorted() {
+        ownership.put_i32(placement.len() as i32);
+        for (token, ids) in topology.ring.tokens().map(|token| token.0.to_string()).zip(&*placement).sorted() {
             ownership.put_cell(Some(token.as_bytes()));
             ownership.put_sized(|replicas| {
-                replicas.put_i32(1);
-                replicas.put_cell(Some(format!("/{}", local.config.address).as_bytes()));
+                replicas.put_i32(ids.len() as i32);
+                for id in ids {
+                    replicas.put_cell(Some(format!("/{}", topology.members[*id].address).as_bytes()));
+                }
             });
         }
         cells.push(("range_ownership", CqlType::map(CqlType::Text, CqlType::list(CqlType::Text)), ownership.into()));

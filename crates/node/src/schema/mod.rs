@@ -55,6 +55,15 @@ impl Schema {
         self.keyspace(keyspace)?.tables.get(name)
     }
 
+    /// The keyspaces whose data is stored and replicated.
+    pub(crate) fn user_keyspaces(&self) -> impl Iterator<Item = &Keyspace> {
+        self.keyspaces.values().map(Arc::as_ref).filter(|keyspace| keyspace.kind == KeyspaceKind::User)
+    }
+
+    pub(crate) fn user_tables(&self) -> impl Iterator<Item = (&Keyspace, &Arc<Table>)> {
+        self.user_keyspaces().flat_map(|keyspace| keyspace.tables.values().map(move |table| (keyspace, table)))
+    }
+
     /// The table that a statement reads or writes.
     pub(crate) fn existing_table(&self, keyspace: &str, name: &str) -> Result<(&Arc<Keyspace>, &Arc<Table>)> {
         let keyspace = self.keyspaces.get(keyspace).ok_or_else(|| refusal!("keyspace {keyspace} does not exist"))?;

@@ -1,6 +1,8 @@
 //! What the server says to one client: the handshake, the login, and an answer to each request.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use bytes::BytesMut;
 use cassandra_protocol::Version;
@@ -8,28 +10,51 @@ use cassandra_protocol::frame::{
     Compression, Decoder, EVENT_STREAM, Encoder, Envelope, FrameError, Header, Opcode, StreamId, flags,
 };
 use cassandra_protocol::request::Request;
-use cassandra_protocol::response::{ErrorKind, Event, EventType, QueryResult, Response, ServerError};
+use cassandra_protocol::response::{ErrorKind, EventType, Response, ServerError};
+use itertools::Itertools;
 use tokio::sync::broadcast;
+use tokio::time::Instant;
 
 use super::Shared;
-use crate::{CQL_VERSION, ClientState};
+use super::rules::{Ending, Reaction};
+use crate::cluster::Announcement;
+use crate::{CQL_VERSION, ClientState, Node};
 
 /// Cassandra's default `native_transport_max_frame_size`.
 const LARGEST_REQUEST: usize = 16 << 20;
+
+/// A client may send requests without reading their answers until this much waits for it.
+const MOST_UNSENT: usize = 64 << 20;
+
+/// As many answers as there are stream ids.
+const MOST_HELD: usize = 1 << 15;
 
 const VERSIONS: [&str; 3] = ["3/v3", "4/v4", "5/v5"];
 const AUTHENTICATOR: &str = "org.apache.cassandra.auth.PasswordAuthenticator";
 
 pub(super) struct Conversation<'a> {
     pub(super) output: Encoder,
-    /// Present once the client has registered for them.
-    pub(super) schema_events: Option<broadcast::Receiver<Event>>,
+    /// Present once the client has registered for any.
+    pub(super) events: Option<broadcast::Receiver<Announcement>>,
+    /// How much later than it could the node answers.
+    pub(super) slowness: Duration,
+    wanted_events: Vec<EventType>,
+    /// By when each is due, and then by stream.
+    held: BTreeMap<(Instant, StreamId), Reply>,
     shared: &'a Shared,
+    node: &'a Node,
+    connection: u64,
     decoder: Decoder,
     stage: Stage,
     /// What STARTUP asked for.
     compression: Option<Compression>,
     client: ClientState,
+}
+
+enum Reply {
+    /// With its warnings.
+    Response(Response, Vec<String>),
+    HangUp,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,11 +67,16 @@ enum Stage {
 }
 
 impl<'a> Conversation<'a> {
-    pub(super) fn new(shared: &'a Shared) -> Self {
+    pub(super) fn new(shared: &'a Shared, node: &'a Node, connection: u64) -> Self {
         Self {
             output: Encoder::default(),
-            schema_events: None,
+            events: None,
+            slowness: Duration::ZERO,
+            wanted_events: Vec::new(),
+            held: BTreeMap::new(),
             shared,
+            node,
+            connection,
             decoder: Decoder::new(LARGEST_REQUEST),
             stage: Stage::Connected,
             compression: None,
@@ -69,8 +99,38 @@ impl<'a> Conversation<'a> {
         self.stage == Stage::Over
     }
 
-    pub(super) fn announce(&mut self, event: Event) {
-        self.send(EVENT_STREAM, &Response::Event(event));
+    /// Whether to take more requests before some answers have gone out.
+    pub(super) fn has_room(&self) -> bool {
+        self.output.len() < MOST_UNSENT && self.held.len() < MOST_HELD
+    }
+
+    pub(super) fn announce(&mut self, Announcement { by, event }: Announcement) {
+        if by.is_none_or(|node| node == self.node.id) && self.wanted_events.contains(&event.event_type()) {
+            self.send(EVENT_STREAM, &Response::Event(event));
+        }
+    }
+
+    /// When the first of the answers that are held back is due.
+    pub(super) fn next_due(&self) -> Option<Instant> {
+        self.held.first_key_value().map(|((due, _), _)| *due)
+    }
+
+    pub(super) fn release_due(&mut self) {
+        while !self.is_over()
+            && let Some(first) = self.held.first_entry().filter(|first| first.key().0 <= Instant::now())
+        {
+            let ((_, stream), reply) = first.remove_entry();
+            self.reply(stream, reply);
+        }
+    }
+
+    fn reply(&mut self, stream: StreamId, reply: Reply) {
+        match reply {
+            Reply::Response(response, warnings) => {
+                response.encode(self.client.version, stream, &warnings, &mut self.output)
+            }
+            Reply::HangUp => self.stage = Stage::Over,
+        }
     }
 
     fn answer(&mut self, envelope: &Envelope) {
@@ -79,16 +139,36 @@ impl<'a> Conversation<'a> {
         if is_starting {
             self.client.version = version;
         }
-        let response = catch_unwind(AssertUnwindSafe(|| self.respond(envelope)))
+        let mut reaction = Reaction::default();
+        let response = catch_unwind(AssertUnwindSafe(|| self.respond(envelope, &mut reaction)))
             .unwrap_or_else(|_| Err(ServerError::new(ErrorKind::Server, "The node has a bug: see its standard error")))
-            .unwrap_or_else(Response::Error);
+            .unwrap_or_else(|error| Response::Error(crate::error::for_version(error, self.client.version)));
 
-        // The answer to STARTUP is compressed already below v5, but on v5 it is the last outside a segment.
-        let has_started = is_starting && self.stage != Stage::Connected;
+        if is_starting {
+            return self.answer_while_starting(stream, &response);
+        }
+
+        let delay = std::mem::take(&mut self.client.waited) + self.slowness + reaction.delay();
+        let warnings = std::mem::take(&mut self.client.warnings);
+        let reply = match reaction.ending {
+            Ending::Answer | Ending::Error(_) => Reply::Response(response, warnings),
+            Ending::HangUp => Reply::HangUp,
+            Ending::Silence => return,
+        };
+        if delay.is_zero() {
+            self.reply(stream, reply);
+        } else {
+            self.held.insert((Instant::now() + delay, stream), reply);
+        }
+    }
+
+    /// The answer to STARTUP is compressed already below v5, but on v5 it is the last outside a segment.
+    fn answer_while_starting(&mut self, stream: StreamId, response: &Response) {
+        let (has_started, version) = (self.stage != Stage::Connected, self.client.version);
         if has_started && version < Version::V5 {
             self.start_framing();
         }
-        self.send(stream, &response);
+        self.send(stream, response);
         if has_started && version >= Version::V5 {
             self.start_framing();
         }
@@ -120,8 +200,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn send(&mut self, stream: StreamId, response: &Response) {
-        response.encode(self.client.version, stream, &self.client.warnings, &mut self.output);
-        self.client.warnings.clear();
+        response.encode(self.client.version, stream, &[], &mut self.output);
     }
 
     fn start_framing(&mut self) {
@@ -129,35 +208,45 @@ impl<'a> Conversation<'a> {
         self.output.start(self.client.version, self.compression);
     }
 
-    fn respond(&mut self, envelope: &Envelope) -> Result<Response, ServerError> {
+    /// Sets `reaction` if a test's rule matches the request.
+    fn respond(&mut self, envelope: &Envelope, reaction: &mut Reaction) -> Result<Response, ServerError> {
         self.check_expected(envelope.header)?;
-        let node = &self.shared.node;
-        let result = match Request::decode(envelope).map_err(violation)? {
+        let request = Request::decode(envelope).map_err(violation)?;
+        let Some(observer) = &self.shared.observer else { return self.carry_out(&request, envelope.header) };
+        let consistency;
+        (*reaction, consistency) = observer.observe(self.node, self.connection, &self.client, &request);
+        let outcome = if reaction.applies { self.carry_out(&request, envelope.header) } else { Ok(Response::Ready) };
+        match (outcome, &reaction.ending) {
+            (Ok(_), Ending::Error(error)) => Err(error.raise(consistency, &request, self.node)),
+            // A request that failed was not applied, so no rule may pretend that it was.
+            (Err(error), _) => {
+                reaction.ending = Ending::Answer;
+                Err(error)
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn carry_out(&mut self, request: &Request<'_>, header: Header) -> Result<Response, ServerError> {
+        let node = self.node;
+        let result = match request {
             Request::Options => return Ok(supported()),
-            Request::Startup(options) => return self.start(&options),
+            Request::Startup(options) => return self.start(options),
             Request::AuthResponse(token) => return self.log_in(token.unwrap_or_default()),
             Request::Register(events) => {
-                if events.contains(&EventType::Schema) {
-                    self.schema_events.get_or_insert_with(|| self.shared.events.subscribe());
-                }
+                self.wanted_events = self.wanted_events.iter().chain(events).copied().unique().collect();
+                self.events.get_or_insert_with(|| node.cluster.subscribe());
                 return Ok(Response::Ready);
             }
-            _ if envelope.header.flags & flags::TRACING != 0 => {
-                return Err(crate::error::unsupported("tracing"));
-            }
-            Request::Query { cql, parameters } => node.query(&mut self.client, cql, &parameters),
-            Request::Prepare { cql, keyspace } => node.prepare(&mut self.client, cql, keyspace),
+            _ if header.flags & flags::TRACING != 0 => return Err(crate::error::unsupported("tracing")),
+            Request::Query { cql, parameters } => node.query(&mut self.client, cql, parameters),
+            Request::Prepare { cql, keyspace } => node.prepare(&mut self.client, cql, *keyspace),
             Request::Execute { id, result_metadata_id, parameters } => {
-                node.execute(&mut self.client, id, result_metadata_id, &parameters)
+                node.execute(&mut self.client, id, result_metadata_id, parameters)
             }
-            Request::Batch(batch) => node.batch(&mut self.client, &batch),
-        }
-        .map_err(|error| crate::error::for_version(error, self.client.version))?;
-        if let QueryResult::SchemaChange(change) = &result {
-            // This fails only when nobody has registered.
-            _ = self.shared.events.send(Event::Schema((**change).clone()));
-        }
-        Ok(Response::Result(result))
+            Request::Batch(batch) => node.batch(&mut self.client, batch),
+        };
+        result.map(Response::Result)
     }
 
     fn check_expected(&self, Header { version, opcode, .. }: Header) -> Result<(), ServerError> {

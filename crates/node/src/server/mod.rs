@@ -1,53 +1,61 @@
-//! Serves a [`Node`] over TCP in the native protocol.
+//! Serves the nodes of a cluster over TCP in the native protocol.
 //!
-//! [`conversation`] decides what to answer and does no I/O; [`connection`] moves the bytes of one client.
+//! [`conversation`] decides what to answer and does no I/O; [`connection`] moves the bytes of one client; [`listener`]
+//! accepts the clients of one node. Tests break the cluster through [`control`], with [`rules`] for single requests,
+//! and read what came from the [`observer`]. [`tools`] answers the commands that nodetool users know.
 
 mod connection;
+mod control;
 mod conversation;
+mod listener;
+mod observer;
+mod rules;
 mod tls;
+pub mod tools;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::thread::JoinHandle;
-use std::time::Duration;
 use std::{fs, io, thread};
 
-use cassandra_protocol::response::Event;
 pub use tls::TlsFiles;
-use tokio::net::{TcpListener, TcpSocket};
-use tokio::sync::{broadcast, oneshot};
+use tokio::sync::{mpsc, oneshot};
 use tokio_rustls::TlsAcceptor;
 
-use crate::{Config, Node, ScriptError};
-
-/// Enough for a whole pool of PHP workers that connect at once.
-const BACKLOG: u32 = 4096;
-
-/// A client that falls this many events behind is disconnected, upon which a driver reads the schema afresh.
-const EVENT_QUEUE: usize = 4096;
+use self::control::Control;
+use self::listener::Listener;
+use self::observer::Observer;
+use crate::{Config, Node, NodeSpec, ScriptError};
 
 const MOST_THREADS: usize = 4;
 
 /// Room for the deepest statement that the parser accepts, in a debug build too.
 const STACK_SIZE: usize = 16 << 20;
 
-/// A node that is serving, on threads of its own. Dropping it closes every connection.
+/// A cluster that is serving, on threads of its own. Dropping it closes every connection.
 pub struct Server {
-    address: SocketAddr,
     node: Node,
-    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    running: Option<(mpsc::UnboundedSender<Order>, JoinHandle<()>)>,
 }
+
+/// A command for [`Control`], and where its answer goes.
+type Order = (String, oneshot::Sender<String>);
 
 #[derive(Clone)]
 pub struct Options {
-    /// Port 0 picks a free one.
-    pub address: SocketAddr,
+    /// A node's port 0 picks a free one.
+    pub cluster: Config,
     /// CQL files to run before the first client is served.
     pub scripts: Vec<PathBuf>,
     /// With any, clients must log in.
     pub users: Vec<User>,
     pub tls: Option<TlsFiles>,
+    /// Whether each node has a socket for the [`tools`].
+    pub serves_tools: bool,
+    /// Whether requests are recorded and matched against rules, for [`Server::command`].
+    pub observes_requests: bool,
 }
 
 #[derive(Clone)]
@@ -70,25 +78,34 @@ pub enum StartError {
 
 /// What all connections have in common.
 struct Shared {
-    node: Node,
     users: Vec<User>,
-    events: broadcast::Sender<Event>,
+    tls: Option<TlsAcceptor>,
+    serves_tools: bool,
+    observer: Option<Observer>,
+    /// How many connections there have been, which numbers them.
+    connections: AtomicU64,
 }
 
 impl Default for Options {
-    /// A free port on loopback, open to all.
+    /// One node on a free port on loopback, open to all.
     fn default() -> Self {
-        Self { address: (Ipv4Addr::LOCALHOST, 0).into(), scripts: Vec::new(), users: Vec::new(), tls: None }
+        let cluster = Config { nodes: vec![NodeSpec::at((Ipv4Addr::LOCALHOST, 0).into())], ..Config::default() };
+        Self {
+            cluster,
+            scripts: Vec::new(),
+            users: Vec::new(),
+            tls: None,
+            serves_tools: false,
+            observes_requests: false,
+        }
     }
 }
 
 impl Server {
     /// Returns once clients can connect.
     pub fn start(options: Options) -> Result<Self, StartError> {
-        let Options { address, scripts, users, tls } = options;
-        let tls = tls.as_ref().map(TlsFiles::acceptor).transpose()?;
         let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        let (stop, stopped) = oneshot::channel();
+        let (orders, mut inbox) = mpsc::unbounded_channel::<Order>();
         let (report, started) = std::sync::mpsc::channel();
 
         // The runtime lives and dies on its own thread, so that the caller may itself be asynchronous.
@@ -96,39 +113,66 @@ impl Server {
             let start = || {
                 let mut builder = tokio::runtime::Builder::new_multi_thread();
                 let runtime = builder.worker_threads(threads).thread_stack_size(STACK_SIZE).enable_all().build()?;
-                let (listener, address) =
-                    runtime.block_on(listen(address)).map_err(|cause| StartError::Listen { address, cause })?;
-                let node = Node::new(Config { address, ..Config::default() });
-                scripts.iter().try_for_each(|path| run_script(&node, path))?;
-                let shared = Shared { node: node.clone(), users, events: broadcast::Sender::new(EVENT_QUEUE) };
-                runtime.spawn(accept(listener, tls, Arc::new(shared)));
-                Ok((runtime, address, node))
+                let (node, control) = runtime.block_on(async { open(options) })?;
+                Ok((runtime, node, control))
             };
             match start() {
-                Ok((runtime, address, node)) => {
-                    _ = report.send(Ok((address, node)));
-                    _ = runtime.block_on(stopped);
-                }
+                Ok((runtime, node, mut control)) => runtime.block_on(async move {
+                    _ = report.send(Ok(node));
+                    while let Some((command, answer)) = inbox.recv().await {
+                        _ = answer.send(control.obey(&command).await);
+                    }
+                }),
                 Err(error) => _ = report.send(Err::<_, StartError>(error)),
             }
         })?;
-        let (address, node) = started.recv().map_err(io::Error::other)??;
-        Ok(Self { address, node, running: Some((stop, thread)) })
+        let node = started.recv().map_err(io::Error::other)??;
+        Ok(Self { node, running: Some((orders, thread)) })
     }
 
+    /// That of the first node.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.node.address()
     }
 
+    /// The first node.
     pub fn node(&self) -> &Node {
         &self.node
     }
+
+    /// Carries out one of the test kit's commands. It and its answer are each a line of JSON.
+    pub fn command(&self, command: String) -> io::Result<String> {
+        let (answer, answered) = oneshot::channel();
+        if let Some((orders, _)) = &self.running {
+            _ = orders.send((command, answer));
+        }
+        answered.blocking_recv().map_err(io::Error::other)
+    }
+}
+
+/// Needs a runtime.
+fn open(options: Options) -> Result<(Node, Control), StartError> {
+    let Options { mut cluster, scripts, users, tls, serves_tools, observes_requests } = options;
+    let tls = tls.as_ref().map(TlsFiles::acceptor).transpose()?;
+    let observer = observes_requests.then(Observer::default);
+    let shared = Arc::new(Shared { users, tls, serves_tools, observer, connections: AtomicU64::new(0) });
+    let sockets = listener::bind_all(&mut cluster.nodes)?;
+    let first = Node::new(cluster);
+    scripts.iter().try_for_each(|path| run_script(&first, path))?;
+    let mut listeners = Vec::new();
+    for (node, socket) in first.all().into_iter().zip(sockets) {
+        let address = node.address();
+        let mut listener = Listener::new(node, socket, shared.clone());
+        listener.open().map_err(|cause| StartError::Listen { address, cause })?;
+        listeners.push(listener);
+    }
+    Ok((first.clone(), Control::new(first.cluster, listeners, shared)))
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
+        if let Some((orders, thread)) = self.running.take() {
+            drop(orders);
             _ = thread.join();
         }
     }
@@ -143,31 +187,4 @@ impl StartError {
 fn run_script(node: &Node, path: &Path) -> Result<(), StartError> {
     let text = fs::read_to_string(path).map_err(|cause| StartError::file(path, cause))?;
     node.run_script(&text).map_err(|error| StartError::Script { path: path.to_owned(), error })
-}
-
-async fn listen(address: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    let address = socket.local_addr()?;
-    Ok((socket.listen(BACKLOG)?, address))
-}
-
-async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, shared: Arc<Shared>) {
-    loop {
-        let Ok((socket, _)) = listener.accept().await else {
-            // Most likely out of file descriptors, which come back as clients leave.
-            tokio::time::sleep(Duration::from_millis(10)).await;
-            continue;
-        };
-        let (tls, shared) = (tls.clone(), shared.clone());
-        // An I/O error ends this one connection, and there is nobody left to tell.
-        tokio::spawn(async move {
-            socket.set_nodelay(true)?;
-            match tls {
-                Some(tls) => connection::serve(tls.accept(socket).await?, &shared).await,
-                None => connection::serve(socket, &shared).await,
-            }
-        });
-    }
 }

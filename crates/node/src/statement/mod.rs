@@ -19,7 +19,6 @@ use crate::cql::ast::{self, Parsed, QualifiedName, Statement};
 use crate::error::{ErrorKind, Result, ServerError, ensure, refusal};
 use crate::expression::{Checker, Markers, Scope, Term};
 use crate::schema::{Keyspace, Schema, Table};
-use crate::system::LocalNode;
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -46,8 +45,7 @@ pub(crate) enum Action {
 /// One execution of a plan.
 pub(crate) struct Request<'a> {
     pub schema: &'a Schema,
-    pub coordinator: &'a Coordinator,
-    pub local: &'a LocalNode,
+    pub coordinator: Coordinator<'a>,
     pub parameters: &'a Parameters<'a>,
     pub scope: Scope<'a>,
     pub warnings: &'a mut Vec<String>,
@@ -56,7 +54,7 @@ pub(crate) struct Request<'a> {
 impl Request<'_> {
     /// This node as the one replica that failed, for a reason by its code.
     fn own_failure(&self, reason: u16) -> Failures {
-        Failures { count: 1, reasons: vec![(self.local.config.address.ip(), reason)] }
+        Failures { count: 1, reasons: vec![(self.coordinator.local.address.ip(), reason)] }
     }
 
     fn keyspace_of(&self, table: &Table) -> Result<&Keyspace> {

@@ -50,7 +50,7 @@ pub(crate) enum Partitions {
 }
 
 /// How far a read has come.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(crate) struct Position {
     pub key: PartitionKey,
     /// The last row read, unless the partition is done.
@@ -58,7 +58,7 @@ pub(crate) struct Position {
 }
 
 /// The answer to a [`ReadCommand`].
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub(crate) struct Chunk {
     pub fragments: Vec<Fragment>,
     /// Where the limit cut the answer off.
@@ -66,7 +66,7 @@ pub(crate) struct Chunk {
 }
 
 /// Some rows of one partition.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub(crate) struct Fragment {
     pub key: PartitionKey,
     pub statics: Option<Arc<Row>>,

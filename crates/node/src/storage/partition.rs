@@ -72,6 +72,12 @@ impl Partition {
         other.rows.into_iter().for_each(|(key, row)| self.merge_row(key, Arc::unwrap_or_clone(row)));
     }
 
+    /// The partition without its rows outside some slices.
+    pub(crate) fn within(mut self, slices: &[Slice]) -> Partition {
+        self.rows = self.rows(slices, false, None).map(|(key, row)| (key.clone(), row.clone())).collect();
+        self
+    }
+
     pub(super) fn statics(&self) -> Option<&Arc<Row>> {
         self.statics.as_ref()
     }

@@ -12,14 +12,14 @@ use crate::value::sort_key::SortKey;
 use crate::value::{self, Value};
 
 /// Hides whatever was written at or before its timestamp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Deletion {
     pub timestamp: i64,
     /// When it was made, in seconds.
     pub at: i64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) struct Cell {
     pub timestamp: i64,
     /// A tombstone has none.
@@ -54,14 +54,14 @@ impl Cell {
 }
 
 /// An element of a collection or a field of a user type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) struct Part {
     /// A set's element, a map's key, or a field's position. A list's elements have none.
     pub key: Value,
     pub cell: Cell,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 enum ColumnData {
     Whole(Cell),
     Parts { deletion: Option<Deletion>, parts: BTreeMap<SortKey, Part> },
@@ -105,7 +105,7 @@ impl ColumnData {
 }
 
 /// A row, or a partition's static columns. It holds nothing that its own deletions hide.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub(crate) struct Row {
     pub clustering: Box<[Value]>,
     /// Written by INSERT, it keeps the row alive when all its columns are null.

@@ -41,6 +41,14 @@ impl TableStore {
         }
     }
 
+    pub(crate) fn partitions(&self) -> &BTreeMap<PartitionKey, Partition> {
+        &self.partitions
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&PartitionKey) -> bool) {
+        self.partitions.retain(|key, _| keep(key));
+    }
+
     pub(crate) fn apply(&mut self, key: PartitionKey, update: Partition) {
         self.table.indexes.iter().for_each(|index| post(&mut self.indexes, &self.table, index, &key, &update));
         match self.partitions.entry(key) {

@@ -5,14 +5,13 @@ mod rows;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cassandra_protocol::Token;
 use cassandra_protocol::ring::Replication;
 use uuid::Uuid;
 
+use crate::coordinator::Coordinator;
 use crate::cql;
 use crate::cql::ast::Statement;
 use crate::ddl::{self, Surroundings};
-use crate::node::Config;
 use crate::schema::{Column, Keyspace, KeyspaceKind, Schema, Table};
 use crate::storage::{Cell, Clustering, Partition, PartitionKey, Row, TableStore};
 use crate::value::sort_key;
@@ -22,8 +21,6 @@ use crate::value::{self, Value};
 pub const RELEASE_VERSION: &str = "5.0.9";
 pub const CQL_VERSION: &str = "3.4.7";
 
-const TOKENS: i64 = 16;
-
 /// The columns that `system_schema.tables` and `system_schema.views` share.
 const TABLE_OPTIONS: &str = "additional_write_policy text, allow_auto_snapshot boolean, bloom_filter_fp_chance double, \
     caching frozen<map<text, text>>, cdc boolean, comment text, compaction frozen<map<text, text>>, \
@@ -31,23 +28,6 @@ const TABLE_OPTIONS: &str = "additional_write_policy text, allow_auto_snapshot b
     default_time_to_live int, extensions frozen<map<text, blob>>, gc_grace_seconds int, id uuid, \
     incremental_backups boolean, max_index_interval int, memtable text, memtable_flush_period_in_ms int, \
     min_index_interval int, read_repair text, read_repair_chance double, speculative_retry text";
-
-/// What `system.local` says of this node.
-#[derive(Debug)]
-pub(crate) struct LocalNode {
-    pub config: Config,
-    pub tokens: Vec<Token>,
-    host_id: Uuid,
-    started_at: i64,
-}
-
-impl LocalNode {
-    pub(crate) fn new(config: Config) -> LocalNode {
-        let step = i64::MAX / (TOKENS / 2);
-        let tokens = (-TOKENS / 2..TOKENS / 2).map(|index| Token(index * step + step / 2)).collect();
-        LocalNode { tokens, host_id: Uuid::new_v4(), started_at: config.clock.millis(), config }
-    }
-}
 
 /// The schema of a new node.
 pub(crate) fn initial_schema() -> Schema {
@@ -93,17 +73,17 @@ fn keyspace(name: &str, kind: KeyspaceKind, factor: Option<usize>) -> Keyspace {
 }
 
 /// A system table's rows as they are now: at least those with the given keys, or all if none is given.
-pub(crate) fn snapshot(table: &Arc<Table>, keys: &[PartitionKey], schema: &Schema, local: &LocalNode) -> TableStore {
+pub(crate) fn snapshot(table: &Arc<Table>, keys: &[PartitionKey], node: &Coordinator<'_>) -> TableStore {
     let mut store = TableStore::new(table.clone());
     let is_wanted =
         |keyspace: &Keyspace| keys.is_empty() || keys.iter().any(|key| *key.bytes == *keyspace.name.as_bytes());
-    let keyspaces = schema.keyspaces.values().map(Arc::as_ref).filter(|keyspace| is_wanted(keyspace));
-    for fields in rows::of(table, keyspaces, schema, local) {
+    let keyspaces = node.schema.keyspaces.values().map(Arc::as_ref).filter(|keyspace| is_wanted(keyspace));
+    for fields in rows::of(table, keyspaces, node) {
         let value = |name: &str| fields.iter().find(|(field, _)| *field == name).map(|(_, value)| value.clone());
         let key_values =
             |columns: &[Arc<Column>]| columns.iter().filter_map(|column| value(&column.name)).collect::<Vec<_>>();
         let clustering = Clustering::new(table.clustering(), key_values(table.clustering()));
-        let cell = |value: Value| Cell { timestamp: local.started_at * 1000, value: Some(value), ttl: 0, at: 0 };
+        let cell = |value: Value| Cell { timestamp: node.local.started_at * 1000, value: Some(value), ttl: 0, at: 0 };
         let mut row = Row::new(&clustering.values);
         row.mark(cell(Value::default()));
         for column in &table.columns[table.primary_key().len()..] {

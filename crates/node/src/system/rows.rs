@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use cassandra_protocol::CqlType;
 
-use super::{CQL_VERSION, LocalNode, RELEASE_VERSION};
-use crate::schema::{ColumnKind, IndexKind, Keyspace, KeyspaceKind, OptionValue, Schema, Table};
+use super::{CQL_VERSION, RELEASE_VERSION};
+use crate::cluster::Member;
+use crate::coordinator::Coordinator;
+use crate::schema::{ColumnKind, IndexKind, Keyspace, KeyspaceKind, OptionValue, Table};
 use crate::value::{self, Value, bigint, boolean, int, string, text};
 
 /// Columns by name. Those that the table lacks are ignored, and those that are not given are null.
@@ -17,11 +19,19 @@ const STORAGE_PORT: i32 = 7000;
 pub(super) fn of<'a>(
     table: &Table,
     keyspaces: impl Iterator<Item = &'a Keyspace>,
-    schema: &Schema,
-    local: &LocalNode,
+    node: &Coordinator<'_>,
 ) -> Vec<Fields> {
-    if (&*table.keyspace, &*table.name) == ("system", "local") {
-        return vec![local_row(schema, local)];
+    match (&*table.keyspace, &*table.name) {
+        ("system", "local") => return vec![local_row(node)],
+        ("system", "peers" | "peers_v2") => {
+            return node
+                .topology
+                .nodes()
+                .filter(|peer| peer.id != node.local.id)
+                .map(|peer| node_row(peer, node))
+                .collect();
+        }
+        _ => {}
     }
     let wants_virtual = &*table.keyspace == "system_virtual_schema";
     let mut all = Vec::new();
@@ -56,30 +66,49 @@ fn text_map(map: &BTreeMap<String, String>) -> Value {
     value::ordered_map(map.iter())
 }
 
-fn local_row(schema: &Schema, local: &LocalNode) -> Fields {
-    let config = &local.config;
-    let address = text::address(config.address.ip());
-    vec![
+fn local_row(node: &Coordinator<'_>) -> Fields {
+    let address = text::address(node.local.address.ip());
+    let port = storage_port(node.local, node);
+    let mut fields = node_row(node.local, node);
+    fields.extend([
         ("key", string("local")),
         ("bootstrapped", string("COMPLETED")),
         ("broadcast_address", address.clone()),
-        ("broadcast_port", int(STORAGE_PORT)),
-        ("cluster_name", string(&config.cluster_name)),
+        ("broadcast_port", port.clone()),
+        ("cluster_name", string(&node.cluster.name)),
         ("cql_version", string(CQL_VERSION)),
-        ("data_center", string(&config.datacenter)),
-        ("gossip_generation", int((local.started_at / 1000) as i32)),
-        ("host_id", local.host_id.into_bytes().into()),
-        ("listen_address", address.clone()),
-        ("listen_port", int(STORAGE_PORT)),
+        ("gossip_generation", int((node.local.started_at / 1000) as i32)),
+        ("listen_address", address),
+        ("listen_port", port),
         ("native_protocol_version", string("5")),
         ("partitioner", string("org.apache.cassandra.dht.Murmur3Partitioner")),
-        ("rack", string(&config.rack)),
-        ("release_version", string(RELEASE_VERSION)),
+    ]);
+    fields
+}
+
+/// What `local`, `peers` and `peers_v2` say of a node, each under its own names.
+fn node_row(member: &Member, node: &Coordinator<'_>) -> Fields {
+    let (address, port) = (text::address(member.address.ip()), int(member.address.port().into()));
+    vec![
+        ("peer", address.clone()),
+        ("peer_port", storage_port(member, node)),
+        ("native_address", address.clone()),
+        ("native_port", port.clone()),
         ("rpc_address", address),
-        ("rpc_port", int(config.address.port().into())),
-        ("schema_version", schema.version.into_bytes().into()),
-        ("tokens", value::set(&CqlType::Text, local.tokens.iter().map(|token| token.0.to_string()).collect())),
+        ("rpc_port", port),
+        ("data_center", string(&member.location.datacenter)),
+        ("rack", string(&member.location.rack)),
+        ("host_id", member.host_id.into_bytes().into()),
+        ("release_version", string(RELEASE_VERSION)),
+        ("schema_version", node.schema.version.into_bytes().into()),
+        ("tokens", value::set(&CqlType::Text, member.tokens.iter().map(|token| token.0.to_string()).collect())),
     ]
+}
+
+/// Nodes that share an address are told apart by this port.
+fn storage_port(member: &Member, node: &Coordinator<'_>) -> Value {
+    let earlier = node.topology.members[..member.id].iter().filter(|other| other.address.ip() == member.address.ip());
+    int(STORAGE_PORT + earlier.count() as i32)
 }
 
 fn keyspace_row(keyspace: &Keyspace) -> Fields {

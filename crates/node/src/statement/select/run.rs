@@ -107,12 +107,8 @@ impl Select {
         let range = range.map(|tokens| Partitions::Range(tokens, filter.index_lookup()));
 
         let keyspace = request.keyspace_of(table)?;
-        let made_up = (keyspace.kind != KeyspaceKind::User)
-            .then(|| system::snapshot(table, &keys, request.schema, request.local));
-
-        if range.is_some() || !keys.is_empty() {
-            request.coordinator.ensure_available(keyspace, consistency)?;
-        }
+        let coordinator = request.coordinator.at(consistency);
+        let made_up = (keyspace.kind != KeyspaceKind::User).then(|| system::snapshot(table, &keys, &coordinator));
 
         // Static columns stand in for a row only if nothing was asked of the rows.
         let shows_statics_alone = !restrictions.has_clustering() && !restrictions.has_regular();
@@ -136,10 +132,8 @@ impl Select {
             let fetch = |command: &ReadCommand| match &made_up {
                 Some(store) => Ok(store.read(command)),
                 // Cassandra reads for an aggregate page by page, so its counts stay low.
-                None if !matches!(self.grouping, Grouping::EachRow) => request.coordinator.read(command),
-                None => {
-                    request.coordinator.read(command).and_then(|chunk| watch.count(&chunk, request).map(|()| chunk))
-                }
+                None if !matches!(self.grouping, Grouping::EachRow) => coordinator.read(table, command),
+                None => coordinator.read(table, command).and_then(|chunk| watch.count(&chunk, request).map(|()| chunk)),
             };
             let fetch = |command: &ReadCommand| fetch(command).map(|chunk| self.without_hidden_rows(chunk, scope.now));
             let wants_more = scan(&fetch, command, scope.now, &mut filtered)?;

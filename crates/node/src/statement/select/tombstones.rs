@@ -41,7 +41,7 @@ impl<'a> TombstoneWatch<'a> {
             failures: request.own_failure(TOO_MANY_TOMBSTONES),
             data_present: false,
         };
-        let address = request.local.config.address;
+        let address = request.coordinator.local.address;
         let message =
             format!("Operation failed - received 0 responses and 1 failures: READ_TOO_MANY_TOMBSTONES from /{address}");
         Err(ServerError::new(kind, message))

@@ -43,7 +43,7 @@ pub(super) struct Edit<'a> {
     pub table: &'a Table,
     pub stamp: Stamp,
     pub scope: &'a Scope<'a>,
-    pub coordinator: &'a Coordinator,
+    pub coordinator: Coordinator<'a>,
 }
 
 impl Edit<'_> {
@@ -90,7 +90,7 @@ impl Edit<'_> {
 
     /// The row as it is stored, with this write's changes so far.
     fn current(&self) -> Result<Row> {
-        let stored = self.coordinator.read_row(self.table.id, &self.pending.mutation.key, self.clustering)?;
+        let stored = self.coordinator.read_row(self.table, &self.pending.mutation.key, self.clustering)?;
         let stored = if self.clustering.is_some() { stored.row.map(|(_, row)| row) } else { stored.statics };
         let mut row = stored.as_deref().cloned().unwrap_or_default();
         row.merge(self.row.clone());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cassandra_protocol::response::QueryResult;
+use cassandra_protocol::response::{QueryResult, WriteType};
 use cassandra_protocol::{Consistency, wire};
 use itertools::Itertools;
 
@@ -87,13 +87,33 @@ impl Batch<'_> {
         if let Some(kind) = self.kind {
             limits::check_batch(kind, &partitions, request.warnings)?;
         }
-        for (table, _) in &partitions {
-            request.coordinator.ensure_available(request.keyspace_of(table)?, request.parameters.consistency)?;
+        self.send(partitions, request).map(|()| QueryResult::Void)
+    }
+
+    /// Every partition is sent, even if an earlier one times out.
+    fn send(&self, partitions: Vec<(&Arc<Table>, Pending)>, request: &Request<'_>) -> Result<()> {
+        let coordinator = request.coordinator;
+        let write_type = match self.kind {
+            _ if partitions.iter().any(|(table, _)| table.is_counter) => WriteType::Counter,
+            _ if partitions.iter().map(|(table, pending)| (&table.keyspace, &pending.mutation.key)).all_equal() => {
+                WriteType::Simple
+            }
+            Some(BatchKind::Unlogged | BatchKind::Counter) | None => WriteType::UnloggedBatch,
+            Some(BatchKind::Logged) => WriteType::Batch,
+        };
+        if partitions.len() > 1 {
+            partitions
+                .iter()
+                .try_for_each(|(table, pending)| coordinator.ensure_available(table, &pending.mutation.key))?;
         }
-        partitions
-            .into_iter()
-            .try_for_each(|(_, pending)| request.coordinator.write(pending.mutation, pending.increments))?;
-        Ok(QueryResult::Void)
+        if write_type == WriteType::Batch {
+            coordinator.log_batch()?;
+        }
+        let mut outcome = Ok(());
+        for (table, Pending { mutation, increments, .. }) in partitions {
+            outcome = outcome.and(coordinator.write(table, mutation, increments, write_type));
+        }
+        outcome
     }
 }
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cassandra_protocol::response::{ResultMetadata, Rows, RowsBuilder};
+use cassandra_protocol::response::{ResultMetadata, Rows, RowsBuilder, WriteType};
 use cassandra_protocol::{Consistency, CqlType};
 use itertools::Itertools;
 
 use super::apply::Stamp;
 use super::condition::Condition;
 use super::{BatchItem, Pending, Targets, Write, limits};
-use crate::coordinator::{Next, scan};
+use crate::coordinator::{Coordinator, Next, scan};
 use crate::error::{Result, bail, ensure};
 use crate::expression::Scope;
 use crate::schema::{Column, Table};
@@ -46,10 +46,9 @@ pub(super) fn run<'a>(items: &[BatchItem<'a>], is_batch: bool, request: &mut Req
     }
     let key = key.expect("there is a write");
     let places = places(items, &all_targets)?;
-    ensure_consistency(table, request)?;
-
-    let _lock = coordinator.lock(&key);
-    let current = read(items, &places, &key, request)?;
+    let (_lock, quorum) = coordinator.at(serial_consistency(request)?).serialize(table, &key)?;
+    coordinator.ensure_available(table, &key)?;
+    let current = read(items, &places, &key, quorum, request.scope.now)?;
     for (item, targets) in items.iter().zip(&all_targets) {
         let row = row_of(table, targets).and_then(|key| current.rows.get_key_value(&key));
         let entry = Entry {
@@ -81,10 +80,10 @@ pub(super) fn run<'a>(items: &[BatchItem<'a>], is_batch: bool, request: &mut Req
             write.is_whole_deletion() && (table.clustering().is_empty() || !matches!(targets, Targets::Rows(_)));
         let stamp =
             Stamp { timestamp: timestamp - i64::from(is_wide_deletion), ttl: write.ttl(&scope)?, now: scope.now };
-        write.with_values(&scope, |scope| write.apply(&mut pending, targets, stamp, scope, coordinator))?;
+        write.with_values(&scope, |scope| write.apply(&mut pending, targets, stamp, scope, quorum))?;
     }
     limits::check_indexed_values(table, &pending.mutation, request)?;
-    coordinator.write(pending.mutation, pending.increments)?;
+    coordinator.write(table, pending.mutation, pending.increments, WriteType::Simple)?;
     Ok(result(table, true, &[], &[], 0))
 }
 
@@ -133,7 +132,7 @@ fn places(items: &[BatchItem<'_>], targets: &[Targets]) -> Result<Vec<Place>> {
     Ok(kinds.into_keys().collect())
 }
 
-fn ensure_consistency(table: &Table, request: &Request<'_>) -> Result<()> {
+fn serial_consistency(request: &Request<'_>) -> Result<Consistency> {
     let commit = request.parameters.consistency;
     let serial = request.parameters.serial_consistency.unwrap_or(Consistency::Serial);
     ensure!(serial.is_serial(), "Invalid consistency for conditional update. Must be one of SERIAL or LOCAL_SERIAL");
@@ -142,15 +141,19 @@ fn ensure_consistency(table: &Table, request: &Request<'_>) -> Result<()> {
         "{commit} is not supported as conditional update commit consistency. Use ANY if you mean \"make sure it is accepted \
          but I don't care how many replicas commit it for non-SERIAL reads\""
     );
-    [serial, commit]
-        .into_iter()
-        .try_for_each(|level| request.coordinator.ensure_available(request.keyspace_of(table)?, level))
+    Ok(serial)
 }
 
 /// Reads what Cassandra reads: the rows with conditions, or else the first row; and of static and regular columns, all
 /// if any is written and otherwise those tested.
-fn read(items: &[BatchItem<'_>], places: &[Place], key: &PartitionKey, request: &Request<'_>) -> Result<Current> {
-    let (table, now) = (&items[0].write.table, request.scope.now);
+fn read(
+    items: &[BatchItem<'_>],
+    places: &[Place],
+    key: &PartitionKey,
+    quorum: Coordinator<'_>,
+    now: i64,
+) -> Result<Current> {
+    let table = &items[0].write.table;
     let writes = || items.iter().map(|item| item.write);
     let all_static = writes().any(|write| write.condition.is_some() && write.changes_static());
     let all_regular = table.clustering().is_empty() || writes().any(|write| write.restrictions.has_clustering());
@@ -169,7 +172,7 @@ fn read(items: &[BatchItem<'_>], places: &[Place], key: &PartitionKey, request: 
     let wanted = named.len().max(1);
     let command = ReadCommand::of_partition(table.id, key, if named.is_empty() { vec![Slice::all()] } else { named });
     let mut current = Current { statics: None, rows: BTreeMap::new() };
-    scan(&|command| request.coordinator.read(command), command, now, &mut |entry| {
+    scan(&|command| quorum.read(table, command), command, now, &mut |entry| {
         current.statics = entry.statics.and_then(narrowed);
         current.rows.extend(entry.row.and_then(|(key, row)| Some((key, narrowed(row)?))));
         Ok(if current.rows.len() < wanted { Next::Row } else { Next::Nothing })

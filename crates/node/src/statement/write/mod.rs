@@ -221,7 +221,7 @@ impl Write {
         targets: &Targets,
         stamp: Stamp,
         scope: &Scope<'_>,
-        coordinator: &Coordinator,
+        coordinator: Coordinator<'_>,
     ) -> Result<()> {
         let is_whole_deletion = self.is_whole_deletion();
         let rows = match targets {

@@ -1,0 +1,61 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Cassandra\Testing;
+
+use Cassandra\Cluster\Builder;
+use Cassandra\Session;
+
+/** @internal */
+final class BundledDatabase extends Database
+{
+    /** @var list<string> */
+    private readonly array $addresses;
+
+    protected function __construct(
+        Script $script,
+        private readonly Cluster $cluster,
+    ) {
+        parent::__construct($script);
+        $this->addresses = $this->addresses();
+        $datacenters = array_map(static fn(ClusterNode $node): string => $node->datacenter, $cluster->nodes());
+        $this->createKeyspace($cluster->node(1)->session(), $datacenters);
+        $script->run($cluster->node(1)->session($this->keyspace), withSchema: true);
+        $cluster->checkpoint();
+        $cluster->reset();
+    }
+
+    public function session(): Session
+    {
+        return $this->cluster->session($this->keyspace);
+    }
+
+    public function builder(): Builder
+    {
+        return $this->cluster->builder();
+    }
+
+    public function cluster(): Cluster
+    {
+        return $this->cluster;
+    }
+
+    /** Not once a node has joined, left or moved, or the cluster has been shut down. */
+    protected function reset(): bool
+    {
+        try {
+            $this->cluster->reset();
+
+            return $this->addresses() === $this->addresses;
+        } catch (\RuntimeException) {
+            return false;
+        }
+    }
+
+    /** @return list<string> */
+    private function addresses(): array
+    {
+        return array_map(static fn(ClusterNode $node): string => $node->address(), $this->cluster->nodes());
+    }
+}
