@@ -8,7 +8,6 @@ use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\IntegrationTestCase;
 use Cassandra\Tests\Support\Process;
 use Cassandra\Tests\Support\Proxy;
-use Cassandra\Tests\Support\Server;
 
 /** Clusters that describe themselves oddly, as made up by a proxy in front of the server. */
 final class DiscoveryTest extends IntegrationTestCase
@@ -87,7 +86,8 @@ final class DiscoveryTest extends IntegrationTestCase
 
     public function testDdlReturnsOnlyWhenThePeersHaveTheNewSchema(): void
     {
-        $peer = self::peer(Server::get()->port);
+        $second = new Proxy();
+        $peer = self::peer($second->port);
         $columns = ['host_id' => "\0\x0c", 'schema_version' => "\0\x0c"];
         $version = static fn(string $letter) => self::rows($columns, [[$peer['host_id'], str_repeat($letter, 16)]]);
         $proxy = self::answering([
