@@ -67,10 +67,26 @@ final class ConsistencyLevelTest extends RingTestCase
         self::assertWriteTimeout('ALL', 'SIMPLE', 3, 2, fn() => $this->via(1, 'ALL', self::WRITE));
         self::assertSame(7, $this->valueOn(2, 'QUORUM'), 'A write that timed out stays where it arrived');
         self::assertWriteTimeout('ALL', 'BATCH', 3, 2, fn() => $this->via(1, 'ALL', "BEGIN BATCH {$two}"));
-        self::assertWriteTimeout('ALL', 'UNLOGGED_BATCH', 3, 2, fn() => $this->via(1, 'ALL', "BEGIN UNLOGGED BATCH {$two}"));
-        self::assertWriteTimeout('ALL', 'COUNTER', 3, 2, fn() => $this->via(1, 'ALL', 'UPDATE counts SET n = n + 1 WHERE k = 1'));
+        self::assertWriteTimeout(
+            'ALL',
+            'UNLOGGED_BATCH',
+            3,
+            2,
+            fn() => $this->via(1, 'ALL', "BEGIN UNLOGGED BATCH {$two}"),
+        );
+        self::assertWriteTimeout(
+            'ALL',
+            'COUNTER',
+            3,
+            2,
+            fn() => $this->via(1, 'ALL', 'UPDATE counts SET n = n + 1 WHERE k = 1'),
+        );
         $error = Expect::throws(ReadTimeoutException::class, 'only 2 responses', fn() => $this->valueOn(1, 'ALL'));
-        self::assertSame([3, 2, true], [$error->getRequiredReplicas(), $error->getReceivedReplicas(), $error->isDataPresent()]);
+        self::assertSame([3, 2, true], [
+            $error->getRequiredReplicas(),
+            $error->getReceivedReplicas(),
+            $error->isDataPresent(),
+        ]);
 
         $this->cluster->node(2)->pause();
         self::assertWriteTimeout('ONE', 'BATCH_LOG', 1, 0, fn() => $this->via(1, 'ONE', "BEGIN BATCH {$two}"));
@@ -137,7 +153,14 @@ final class ConsistencyLevelTest extends RingTestCase
         }
 
         $winners = array_keys(array_filter($futures, static fn($future) => $future->get()->wasApplied()));
-        $stored = array_column(iterator_to_array($this->via(1, 'SERIAL', 'SELECT v FROM items WHERE k IN (' . implode(',', range(0, 99)) . ')')), 'v');
+        $stored = array_column(
+            iterator_to_array($this->via(
+                1,
+                'SERIAL',
+                'SELECT v FROM items WHERE k IN (' . implode(',', range(0, 99)) . ')',
+            )),
+            'v',
+        );
         self::assertSame($winners, $stored);
         self::assertCount(100, $stored);
     }

@@ -76,7 +76,11 @@ final class KitTest extends RingTestCase
             }
         };
 
-        $outcomes = array_map($fails, [2, 1, 2, 2, 2, 2], [self::WRITE, self::WRITE, 'SELECT * FROM items', self::WRITE, self::WRITE, self::WRITE]);
+        $outcomes = array_map(
+            $fails,
+            [2, 1, 2, 2, 2, 2],
+            [self::WRITE, self::WRITE, 'SELECT * FROM items', self::WRITE, self::WRITE, self::WRITE],
+        );
         self::assertSame([false, false, false, true, true, false], $outcomes);
 
         $this->cluster->on(times: null)->fail(ServerError::invalid());
@@ -107,7 +111,8 @@ final class KitTest extends RingTestCase
         $session = $this->cluster->node(1)->session($this->keyspace);
         $this->cluster->on('INSERT')->delay(3600);
         $this->cluster->on('DELETE')->ignore();
-        $held = [$session->executeAsync(self::WRITE), $session->executeAsync('DELETE FROM items WHERE k = 1')];
+        $send = static fn(string $cql) => $session->executeAsync($cql, ['timeout' => 600]);
+        $held = [$send(self::WRITE), $send('DELETE FROM items WHERE k = 1')];
         Expect::eventually(fn() => $this->cluster->countReceived() === 2, 'both have arrived');
 
         Expect::eventually(static fn() => count($session->execute('SELECT v FROM items')) === 1, 'the insert shows');
@@ -138,10 +143,15 @@ final class KitTest extends RingTestCase
         $this->via(2, 'QUORUM', $cql, ['arguments' => [1], 'timestamp' => 42, 'page_size' => 9]);
 
         [$request] = $this->cluster->received();
-        self::assertSame(
-            [2, 'EXECUTE', $cql, self::level('QUORUM'), 42, $this->keyspace, 9],
-            [$request->node, $request->kind, $request->statement, $request->consistency, $request->timestamp, $request->keyspace, $request->pageSize],
-        );
+        self::assertSame([2, 'EXECUTE', $cql, self::level('QUORUM'), 42, $this->keyspace, 9], [
+            $request->node,
+            $request->kind,
+            $request->statement,
+            $request->consistency,
+            $request->timestamp,
+            $request->keyspace,
+            $request->pageSize,
+        ]);
         self::assertGreaterThanOrEqual($before, $request->time);
         self::assertSame([1, 0], [$this->cluster->countReceived(), $this->cluster->node(1)->countReceived()]);
         self::assertSame(1, $this->cluster->countReceived('update', kind: 'PREPARE'));
@@ -193,14 +203,18 @@ final class KitTest extends RingTestCase
         self::assertSame([0, 0], [$this->cluster->hints(), $this->cluster->countReceived()]);
         self::assertNull($this->valueOn(2, 'ALL'));
         self::assertCount(0, $this->via(3, 'ALL', 'SELECT * FROM notes'));
-        self::assertEqualsWithDelta(time(), $this->via(1, 'ONE', 'SELECT toTimestamp(now()) AS t FROM system.local')->first()['t']->time(), 3600);
+        self::assertEqualsWithDelta(
+            time(),
+            $this->via(1, 'ONE', 'SELECT toTimestamp(now()) AS t FROM system.local')->first()['t']->time(),
+            3600,
+        );
     }
 
     public function testAStoppedNodeRefusesConnections(): void
     {
         $node = $this->cluster->node(2);
         $socket = fsockopen($node->host(), $node->port());
-        Expect::eventually(static fn() => $node->connectionsOpen() === 1, 'it is accepted');
+        Expect::eventually(static fn() => $node->connectionsAccepted() > 0 && $node->connectionsOpen() > 0, 'it is accepted');
 
         $node->stop();
 
@@ -228,10 +242,19 @@ final class KitTest extends RingTestCase
         $cluster = $this->cluster;
 
         Expect::throws(InvalidArgumentException::class, 'Node 4 is not in the ring', static fn() => $cluster->node(4));
-        Expect::throws(InvalidArgumentException::class, "no datacenter 'west'", static fn() => $cluster->datacenter('west'));
+        Expect::throws(InvalidArgumentException::class, "no datacenter 'west'", static fn() => $cluster->datacenter(
+            'west',
+        ));
         Expect::throws(InvalidArgumentException::class, 'not negative', static fn() => $cluster->slow(-1));
-        Expect::throws(RuntimeException::class, 'unknown write type', static fn() => $cluster->on()->applyThenTimeOut('BIG'));
-        Expect::throws(RuntimeException::class, 'has 1 column(s), but 2 given', fn() => $cluster->replicas($this->keyspace, 'items', 1, 2));
+        Expect::throws(RuntimeException::class, 'unknown write type', static fn() => $cluster->on()->applyThenTimeOut(
+            'BIG',
+        ));
+        Expect::throws(RuntimeException::class, 'has 1 column(s), but 2 given', fn() => $cluster->replicas(
+            $this->keyspace,
+            'items',
+            1,
+            2,
+        ));
         Expect::throws(RuntimeException::class, '--nodes', static fn() => Cluster::start(0));
     }
 }

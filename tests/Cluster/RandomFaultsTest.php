@@ -58,20 +58,31 @@ final class RandomFaultsTest extends RingTestCase
             }
         }
 
-        self::assertGreaterThan(5, min($this->tally), 'The run had too few of some outcome: ' . json_encode($this->tally));
+        self::assertGreaterThan(
+            5,
+            min($this->tally),
+            'The run had too few of some outcome: ' . json_encode($this->tally),
+        );
     }
 
     private function request(int $step, int $key): void
     {
         $numbers = array_column($this->cluster->nodes(), 'number');
-        $reachable = array_values(array_filter($numbers, fn(int $node) => ($this->faults[$node] ?? 'isolate') === 'isolate'));
+        $reachable = array_values(array_filter(
+            $numbers,
+            fn(int $node) => ($this->faults[$node] ?? 'isolate') === 'isolate',
+        ));
         $node = $reachable[mt_rand(0, count($reachable) - 1)];
-        $session = $this->sessions[$node] ??= $this->cluster->node($node)->session($this->keyspace);
+        $this->sessions[$node] ??= $this->cluster->node($node)->session($this->keyspace);
+        $session = $this->sessions[$node];
         $options = ['consistency' => self::level('QUORUM'), 'timestamp' => $step, 'timeout' => 60];
         $choice = mt_rand(1, 10);
         if ($choice <= 5) {
             $this->possible[$key][$step] = $choice === 1 ? null : $step;
-            $session->execute($choice === 1 ? "DELETE FROM items WHERE k = {$key}" : "UPDATE items SET v = {$step} WHERE k = {$key}", $options);
+            $session->execute(
+                $choice === 1 ? "DELETE FROM items WHERE k = {$key}" : "UPDATE items SET v = {$step} WHERE k = {$key}",
+                $options,
+            );
             $this->possible[$key] = array_slice($this->possible[$key], -1, preserve_keys: true);
             $this->tally['acknowledged']++;
 
@@ -87,7 +98,9 @@ final class RandomFaultsTest extends RingTestCase
     private function changeFault(): void
     {
         $nodes = $this->cluster->nodes();
-        $node = count($this->faults) === 3 ? $this->cluster->node(array_key_first($this->faults)) : $nodes[mt_rand(0, count($nodes) - 1)];
+        $node = count($this->faults) === 3
+            ? $this->cluster->node(array_key_first($this->faults))
+            : $nodes[mt_rand(0, count($nodes) - 1)];
         unset($this->sessions[$node->number]);
         if (isset($this->faults[$node->number])) {
             if (mt_rand(1, 4) > 1) {

@@ -54,20 +54,39 @@ abstract class RingTestCase extends TestCase
         return constant(Cassandra::class . "::CONSISTENCY_{$name}");
     }
 
-    protected static function assertUnavailable(string $level, int $required, int $alive, Closure $call): RuntimeException
-    {
-        $error = Expect::throws(Cassandra\Exception\UnavailableException::class, "Cannot achieve consistency level {$level}", $call);
-        self::assertSame([self::level($level), $required, $alive], [$error->getConsistency(), $error->getRequiredReplicas(), $error->getAliveReplicas()]);
+    protected static function assertUnavailable(
+        string $level,
+        int $required,
+        int $alive,
+        Closure $call,
+    ): RuntimeException {
+        $error = Expect::throws(
+            Cassandra\Exception\UnavailableException::class,
+            "Cannot achieve consistency level {$level}",
+            $call,
+        );
+        self::assertSame([self::level($level), $required, $alive], [
+            $error->getConsistency(),
+            $error->getRequiredReplicas(),
+            $error->getAliveReplicas(),
+        ]);
 
         return $error;
     }
 
-    protected static function assertWriteTimeout(string $level, string $type, int $required, int $received, Closure $call): void
-    {
+    protected static function assertWriteTimeout(
+        string $level,
+        string $type,
+        int $required,
+        int $received,
+        Closure $call,
+    ): void {
         $error = Expect::throws(Cassandra\Exception\WriteTimeoutException::class, 'timed out', $call);
-        self::assertSame(
-            [self::level($level), $type, $required, $received],
-            [$error->getConsistency(), $error->getWriteType(), $error->getRequiredReplicas(), $error->getReceivedReplicas()],
-        );
+        self::assertSame([self::level($level), $type, $required, $received], [
+            $error->getConsistency(),
+            $error->getWriteType(),
+            $error->getRequiredReplicas(),
+            $error->getReceivedReplicas(),
+        ]);
     }
 }

@@ -28,8 +28,11 @@ final class StaleReplicaTest extends RingTestCase
     }
 
     /** @dataProvider changesAndRemedies */
-    public function testAReplicaCatchesUpAndNothingDeletedComesBack(string $change, array $expected, string $remedy): void
-    {
+    public function testAReplicaCatchesUpAndNothingDeletedComesBack(
+        string $change,
+        array $expected,
+        string $remedy,
+    ): void {
         $this->start(3);
         $this->via(1, 'ALL', 'INSERT INTO events (k, c, tags) VALUES (1, 1, {1}) USING TIMESTAMP 1');
         $this->via(1, 'ALL', 'INSERT INTO events (k, c, tags) VALUES (1, 2, {1}) USING TIMESTAMP 1');
@@ -101,7 +104,9 @@ final class StaleReplicaTest extends RingTestCase
                 [$k, $c, $using] = [mt_rand(1, 20), mt_rand(1, 6), 'USING TIMESTAMP ' . (($absent * 100) + $step)];
                 $live["{$k}/{$c}"] = mt_rand(0, 2) > 0;
                 $session->execute(
-                    $live["{$k}/{$c}"] ? "INSERT INTO events (k, c) VALUES ({$k}, {$c}) {$using}" : "DELETE FROM events {$using} WHERE k = {$k} AND c = {$c}",
+                    $live["{$k}/{$c}"]
+                        ? "INSERT INTO events (k, c) VALUES ({$k}, {$c}) {$using}"
+                        : "DELETE FROM events {$using} WHERE k = {$k} AND c = {$c}",
                     ['consistency' => self::level('QUORUM')],
                 );
             }

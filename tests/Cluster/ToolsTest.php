@@ -24,15 +24,25 @@ final class ToolsTest extends RingTestCase
         self::assertMatchesRegularExpression('/^DN  127\.0\.0\.2 .*^Datacenter: west$.*^UN  127\.0\.0\.4 /ms', $status);
         $ring = $this->tool(1, 'ring', $this->keyspace)->output();
         self::assertSame(16, preg_match_all('/^127\.0\.0\.2  b +Down +Normal  0 bytes  100\.00%  -?\d+$/m', $ring));
-        self::assertMatchesRegularExpression('/^Data Center +: west\nRack +: rack1$/m', $this->tool(4, 'info')->output());
+        self::assertMatchesRegularExpression(
+            '/^Data Center +: west\nRack +: rack1$/m',
+            $this->tool(4, 'info')->output(),
+        );
     }
 
     public function testGetendpointsNamesTheNodesThatHoldAKey(): void
     {
-        $this->via(1, 'ALL', "ALTER KEYSPACE {$this->keyspace} WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2}");
+        $this->via(
+            1,
+            'ALL',
+            "ALTER KEYSPACE {$this->keyspace} WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2}",
+        );
         $this->via(1, 'ALL', 'CREATE TABLE pairs (a int, b text, PRIMARY KEY ((a, b)))');
         $this->via(1, 'ALL', "INSERT INTO pairs (a, b) VALUES (-1, 'x:y')");
-        $holders = array_filter($this->cluster->nodes(), fn($node) => $node->storedPartitions($this->keyspace, 'pairs') === 1);
+        $holders = array_filter(
+            $this->cluster->nodes(),
+            fn($node) => $node->storedPartitions($this->keyspace, 'pairs') === 1,
+        );
 
         $lines = explode("\n", trim($this->tool(3, 'getendpoints', $this->keyspace, 'pairs', '-1:x\:y')->output()));
         self::assertCount(2, $lines);
@@ -47,8 +57,14 @@ final class ToolsTest extends RingTestCase
         $this->cluster->resume();
 
         self::assertStringContainsString('items: 1 partition(s) were out of sync', $this->tool(4, 'repair')->output());
-        self::assertStringContainsString('items: 0 partition(s)', $this->tool(4, 'repair', $this->keyspace, 'items')->output());
-        self::assertSame(['', ''], [$this->tool(4, 'flush')->output(), $this->tool(4, 'compact', $this->keyspace)->output()]);
+        self::assertStringContainsString(
+            'items: 0 partition(s)',
+            $this->tool(4, 'repair', $this->keyspace, 'items')->output(),
+        );
+        self::assertSame(['', ''], [
+            $this->tool(4, 'flush')->output(),
+            $this->tool(4, 'compact', $this->keyspace)->output(),
+        ]);
         self::assertSame(7, $this->valueOn(4));
     }
 
@@ -56,17 +72,40 @@ final class ToolsTest extends RingTestCase
     {
         $this->cluster->node(2)->stop();
 
-        foreach (['no node of yours is running at 127.0.0.2' => [2, 'info'], 'keyspace nothing does not exist' => [1, 'flush', 'nothing']] as $cause => $call) {
+        foreach ([
+            'no node of yours is running at 127.0.0.2' => [2, 'info'],
+            'keyspace nothing does not exist' => [1, 'flush', 'nothing'],
+        ] as $cause => $call) {
             $process = $this->tool(...$call);
             self::assertSame([1, ''], [$process->status, $process->stdout]);
             self::assertStringContainsString($cause, $process->stderr);
         }
     }
 
+    public function testTheControlDirectoryIsClosedToOtherUsers(): void
+    {
+        $temporary = sys_get_temp_dir() . '/' . uniqid('tools');
+        mkdir($temporary);
+        $status = static fn() => Process::run([NodeProgram::locate(), 'status'], ['TMPDIR' => $temporary]);
+        $status();
+        [$directory] = glob("{$temporary}/*");
+        $mode = fileperms($directory) & 0o777;
+        chmod($directory, 0o755);
+        $refusal = $status()->stderr;
+        rmdir($directory);
+        rmdir($temporary);
+
+        self::assertSame(0o700, $mode);
+        self::assertStringContainsString('closed to others', $refusal);
+    }
+
     public function testEveryCommandHasHelp(): void
     {
         foreach (['serve', 'status', 'info', 'ring', 'getendpoints', 'flush', 'compact', 'repair'] as $command) {
-            self::assertStringContainsString("Usage: cassandra-node {$command}", $this->tool(1, $command, '--help')->output());
+            self::assertStringContainsString(
+                "Usage: cassandra-node {$command}",
+                $this->tool(1, $command, '--help')->output(),
+            );
         }
     }
 
@@ -74,6 +113,14 @@ final class ToolsTest extends RingTestCase
     {
         $node = $this->cluster->node($number);
 
-        return Process::run([NodeProgram::locate(), '--host', $node->host(), '-p', (string) $node->port(), $command, ...$arguments]);
+        return Process::run([
+            NodeProgram::locate(),
+            '--host',
+            $node->host(),
+            '-p',
+            (string) $node->port(),
+            $command,
+            ...$arguments,
+        ]);
     }
 }

@@ -32,7 +32,9 @@ final class Script
         $statements = array_merge(...array_map(ScriptStatement::read(...), $paths));
         foreach ($statements as $statement) {
             if (preg_match(self::REACHES_OUT, $statement->outline) === 1) {
-                throw new InvalidArgumentException("{$statement->place}: the kit makes a keyspace for the test, so its files may name no keyspace or role");
+                throw new InvalidArgumentException(
+                    "{$statement->place}: the kit makes a keyspace for the test, so its files may name no keyspace or role",
+                );
             }
         }
 

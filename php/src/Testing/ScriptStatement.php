@@ -38,14 +38,24 @@ final class ScriptStatement
             }
         }
 
-        return array_values(array_filter([...$statements, $current], static fn(self $statement): bool => $statement->cql !== ''));
+        return array_values(array_filter(
+            [...$statements, $current],
+            static fn(self $statement): bool => $statement->cql !== '',
+        ));
     }
 
     /** @return list<string> */
     private static function pieces(string $path): array
     {
         $text = is_file($path) && is_readable($path) ? file_get_contents($path) : false;
-        $pieces = $text === false ? false : preg_split(self::DELIMITER, (string) preg_replace('~^\xEF\xBB\xBF~', '', $text), -1, PREG_SPLIT_DELIM_CAPTURE);
+        $pieces = $text === false
+            ? false
+            : preg_split(
+                self::DELIMITER,
+                (string) preg_replace('~^\xEF\xBB\xBF~', '', $text),
+                -1,
+                PREG_SPLIT_DELIM_CAPTURE,
+            );
 
         return $pieces ?: throw new InvalidArgumentException("Cannot read {$path}");
     }
@@ -66,6 +76,9 @@ final class ScriptStatement
 
     private function isOpenBatch(): bool
     {
-        return preg_match('~^\s*begin\b~i', $this->outline) === 1 && preg_match('~\bapply\s+batch$~i', substr(rtrim($this->outline), -100)) !== 1;
+        return (
+            preg_match('~^\s*begin\b~i', $this->outline) === 1
+            && preg_match('~\bapply\s+batch$~i', substr(rtrim($this->outline), -100)) !== 1
+        );
     }
 }

@@ -4,10 +4,16 @@ declare(strict_types=1);
 
 namespace Cassandra\Testing;
 
+use WeakReference;
+
 /** For a PHPUnit test case, of version 9 or later. */
 trait UsesCassandra
 {
-    /** @var array<string, Database> PHPUnit makes an object for each test, so these are this test's. */
+    /**
+     * PHPUnit makes an object for each test, so these are this test's. It may keep that object, which must keep no cluster.
+     *
+     * @var array<string, WeakReference<Database>>
+     */
     private array $cassandraDatabases = [];
 
     /**
@@ -25,7 +31,14 @@ trait UsesCassandra
         ?float $timeout = null,
     ): Database {
         $settings = serialize([$schema, $fixtures, $nodes, $timeout]);
+        $database = ($this->cassandraDatabases[$settings] ?? null)?->get() ?? Database::fresh(
+            $schema,
+            $fixtures,
+            $nodes,
+            $timeout,
+        );
+        $this->cassandraDatabases[$settings] = WeakReference::create($database);
 
-        return $this->cassandraDatabases[$settings] ??= Database::fresh($schema, $fixtures, $nodes, $timeout);
+        return $database;
     }
 }

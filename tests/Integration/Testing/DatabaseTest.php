@@ -50,9 +50,17 @@ final class DatabaseTest extends TestCase
 
     public function testAFileMayNotReachBeyondItsKeyspace(): void
     {
-        $outside = ['USE other', 'drop keyspace other', 'TRUNCATE "Other" . items', 'BEGIN BATCH DELETE FROM other.items WHERE k = 1; APPLY BATCH', 'DROP TABLE IF EXISTS/**/other.items'];
+        $outside = [
+            'USE other',
+            'drop keyspace other',
+            'TRUNCATE "Other" . items',
+            'BEGIN BATCH DELETE FROM other.items WHERE k = 1; APPLY BATCH',
+            'DROP TABLE IF EXISTS/**/other.items',
+        ];
         foreach ($outside as $cql) {
-            Expect::throws(InvalidArgumentException::class, ':2: the kit makes a keyspace', static fn() => self::load("-- First\n{$cql};"));
+            Expect::throws(InvalidArgumentException::class, ':2: the kit makes a keyspace', static fn() => self::load(
+                "-- First\n{$cql};",
+            ));
         }
     }
 
@@ -61,7 +69,9 @@ final class DatabaseTest extends TestCase
         $cql = "\u{FEFF}CREATE TABLE t (k int PRIMARY KEY);\r\n\r\nINSERT INTO nothing (k) VALUES (1);\r\n";
 
         Expect::throws(RuntimeException::class, ':3: ', static fn() => self::load($cql));
-        Expect::throws(InvalidArgumentException::class, 'Cannot read missing.cql', static fn() => Database::fresh('missing.cql'));
+        Expect::throws(InvalidArgumentException::class, 'Cannot read missing.cql', static fn() => Database::fresh(
+            'missing.cql',
+        ));
     }
 
     public function testOnAnotherServerTheKeyspaceIsDroppedAndFaultsSkipTheTest(): void
@@ -77,9 +87,14 @@ final class DatabaseTest extends TestCase
             $database->cluster();
             PHP;
 
-        $output = Process::php($code, environment: ['CASSANDRA_TEST_HOST' => "{$server->host}:{$server->port}"])->output();
+        $output = Process::php($code, environment: [
+            'CASSANDRA_TEST_HOST' => "{$server->host}:{$server->port}",
+        ])->output();
 
-        self::assertMatchesRegularExpression('/^test_\w+ This test controls the nodes .* CASSANDRA_TEST_HOST/', $output);
+        self::assertMatchesRegularExpression(
+            '/^test_\w+ This test controls the nodes .* CASSANDRA_TEST_HOST/',
+            $output,
+        );
         $find = "SELECT * FROM system_schema.keyspaces WHERE keyspace_name = '" . strtok($output, ' ') . "'";
         self::assertCount(0, $server->builder()->build()->connect()->execute($find));
     }

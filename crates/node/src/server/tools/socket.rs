@@ -3,7 +3,7 @@
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Read, Write};
-use std::net::{Shutdown, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Shutdown, SocketAddr};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,10 @@ impl Drop for SocketFile {
 /// Runs a tool on the node at an address, and returns what it prints.
 pub fn ask(node: SocketAddr, tool: &Tool) -> Result<String, String> {
     let exchange = || {
-        let mut stream = UnixStream::connect(directory()?.join(node.to_string()))?;
+        let directory = directory()?;
+        let connect = |ip: IpAddr| UnixStream::connect(directory.join(SocketAddr::new(ip, node.port()).to_string()));
+        // A node that listens on every address is named for none.
+        let mut stream = connect(node.ip()).or_else(|cause| connect(Ipv4Addr::UNSPECIFIED.into()).map_err(|_| cause))?;
         stream.write_all(&serde_json::to_vec(tool)?)?;
         stream.shutdown(Shutdown::Write)?;
         let mut answer = Vec::new();
