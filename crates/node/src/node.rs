@@ -11,6 +11,7 @@ use cassandra_protocol::response::QueryResult;
 use cassandra_protocol::{Version, wire};
 use itertools::Itertools;
 
+use crate::clock::Clock;
 use crate::cluster::{Cluster, Config, NodeId};
 use crate::coordinator::Coordinator;
 use crate::cql::ast::BatchKind;
@@ -70,6 +71,10 @@ impl Node {
 
     pub fn address(&self) -> SocketAddr {
         self.cluster.topology().members[self.id].address
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.cluster.clock
     }
 
     pub fn schema(&self) -> Arc<Schema> {

@@ -41,9 +41,9 @@ fn numbers(rows: &Rows) -> Vec<u64> {
 fn moving_the_clock_expires_cells() {
     let node =
         node_with("CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t (k, v) VALUES (1, 7) USING TTL 1000");
-    node.config().clock.advance(Duration::from_secs(900));
+    node.clock().advance(Duration::from_secs(900));
     assert_eq!(numbers(&rows(run(&node, "SELECT v FROM t"))), [7]);
-    node.config().clock.advance(Duration::from_secs(100));
+    node.clock().advance(Duration::from_secs(100));
     assert!(rows(run(&node, "SELECT v FROM t")).is_empty());
 }
 

@@ -35,7 +35,8 @@ pub fn ask(node: SocketAddr, tool: &Tool) -> Result<String, String> {
         let directory = directory()?;
         let connect = |ip: IpAddr| UnixStream::connect(directory.join(SocketAddr::new(ip, node.port()).to_string()));
         // A node that listens on every address is named for none.
-        let mut stream = connect(node.ip()).or_else(|cause| connect(Ipv4Addr::UNSPECIFIED.into()).map_err(|_| cause))?;
+        let mut stream =
+            connect(node.ip()).or_else(|cause| connect(Ipv4Addr::UNSPECIFIED.into()).map_err(|_| cause))?;
         stream.write_all(&serde_json::to_vec(tool)?)?;
         stream.shutdown(Shutdown::Write)?;
         let mut answer = Vec::new();
