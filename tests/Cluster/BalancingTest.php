@@ -51,7 +51,10 @@ final class BalancingTest extends ClientTestCase
     public function testTheLoadOfOneKeyIsSharedByItsReplicasOrWithoutTokensByAll(): void
     {
         self::assertCount(2, $this->coordinators($this->warm($this->builder(), 3), key: 7));
-        self::assertCount(3, $this->coordinators($this->warm($this->builder()->withTokenAwareRouting(false), 3), key: 7));
+        self::assertCount(3, $this->coordinators(
+            $this->warm($this->builder()->withTokenAwareRouting(false), 3),
+            key: 7,
+        ));
     }
 
     public function testTheLocalDatacenterIsThatOfTheFirstContactPointThatAnswers(): void
@@ -60,7 +63,10 @@ final class BalancingTest extends ClientTestCase
         $listed = array_map(fn(int $number) => $this->cluster->node($number)->address(), [1, 5, 2, 3]);
 
         for ($worker = 0; $worker < 5; ++$worker) {
-            $this->eventuallyCoordinators([4, 5, 6], $this->builder()->withContactPoints(...$listed)->build()->connect('shop'));
+            $this->eventuallyCoordinators(
+                [4, 5, 6],
+                $this->builder()->withContactPoints(...$listed)->build()->connect('shop'),
+            );
         }
     }
 
@@ -97,7 +103,10 @@ final class BalancingTest extends ClientTestCase
      */
     public function testRemoteNodesStandInOnlyAsConfigured(bool $forLocalLevels): void
     {
-        $session = $this->warm($this->builder()->withDatacenterAwareRoundRobinLoadBalancingPolicy('west', 2, $forLocalLevels), 3);
+        $session = $this->warm(
+            $this->builder()->withDatacenterAwareRoundRobinLoadBalancingPolicy('west', 2, $forLocalLevels),
+            3,
+        );
         self::assertSame([4, 5, 6], $this->coordinators($session, self::AT_ONE));
 
         $this->cluster->datacenter('west')->stop();
@@ -115,7 +124,12 @@ final class BalancingTest extends ClientTestCase
     {
         $cluster = $this->builder()->withDatacenterAwareRoundRobinLoadBalancingPolicy('East', 0, false)->build();
 
-        Expect::throws(RuntimeException::class, '"East"; the cluster has "east", "west"', $cluster->connect(...), 0x0100_000A);
+        Expect::throws(
+            RuntimeException::class,
+            '"East"; the cluster has "east", "west"',
+            $cluster->connect(...),
+            0x0100_000A,
+        );
     }
 
     public function testTheOwnRackIsPreferredUntilItIsDown(): void
@@ -135,7 +149,10 @@ final class BalancingTest extends ClientTestCase
         $this->eventuallyCoordinators([1, 2, 3], $session);
 
         foreach (range(1, 20) as $k) {
-            $replicas = array_intersect(array_column($this->cluster->replicas('shop', 'items', $k), 'number'), [1, 2, 3]);
+            $replicas = array_intersect(
+                array_column($this->cluster->replicas('shop', 'items', $k), 'number'),
+                [1, 2, 3],
+            );
             sort($replicas);
             self::assertSame($replicas[0] === 1 ? [1] : $replicas, $this->coordinators($session, key: $k));
         }
@@ -192,6 +209,10 @@ final class BalancingTest extends ClientTestCase
         $this->cluster->assertReceived('AS given', 1, Cassandra::CONSISTENCY_ONE);
         self::assertSame([1, 2, 3], $this->coordinators($session));
         $misspelt = static fn() => $session->execute('SELECT v FROM items', null, 'report');
-        Expect::throws(InvalidArgumentException::class, "no execution profile 'report'; the cluster has 'reports'", $misspelt);
+        Expect::throws(
+            InvalidArgumentException::class,
+            "no execution profile 'report'; the cluster has 'reports'",
+            $misspelt,
+        );
     }
 }

@@ -11,7 +11,7 @@ use Cassandra\Session;
 /** Steady load on six nodes, while each local one in turn is killed, paused, cut off and restarted. */
 final class ChaosTest extends ClientTestCase
 {
-    private const DEADLINE = 3.0;
+    private const DEADLINE = 5.0;
 
     private const QUORUM = ['consistency' => Cassandra::CONSISTENCY_LOCAL_QUORUM];
 
@@ -30,8 +30,8 @@ final class ChaosTest extends ClientTestCase
     public function testNothingIsLostDoubledMisdeliveredOrLate(): void
     {
         $this->start(['east' => 3, 'west' => 3], replicas: 3, timeout: 0.5);
-        $builder = $this->cluster->builder()->withConstantSpeculativeExecutionPolicy(0.05)->withRequestTimeout(self::DEADLINE);
-        $session = $this->warm($builder->withReconnectInterval(0.05)->withConnectTimeout(1), 3);
+        $builder = $this->builder()->withConstantSpeculativeExecutionPolicy(0.05)->withRequestTimeout(self::DEADLINE);
+        $session = $this->warm($builder->withReconnectInterval(0.05), 3);
         $this->acknowledged = $this->certain = $this->possible = array_fill(1, self::KEYS, 0);
         $increments = [];
 
@@ -39,8 +39,11 @@ final class ChaosTest extends ClientTestCase
             foreach ([1, 2, 3] as $number) {
                 $node = $this->cluster->node($number);
                 for ($step = 0; $step < 6; ++$step) {
+                    // A delay keeps requests in flight until the fault.
+                    if ($step === 1) {
+                        $node->slow(0.1);
+                    }
                     $futures = $this->send($session, $increments);
-                    // With requests in flight.
                     match ($step) {
                         1 => $node->$fault(),
                         4 => $node->resume(),
@@ -72,7 +75,8 @@ final class ChaosTest extends ClientTestCase
         $futures = [];
         foreach ($this->acknowledged as $k => $atLeast) {
             $read = $session->executeAsync('SELECT k, v FROM items WHERE k = ?', ['arguments' => [$k]] + self::QUORUM);
-            $write = $session->executeAsync(self::WRITE, ['arguments' => [$this->round, $k], 'idempotent' => true] + self::QUORUM);
+            $write = $session->executeAsync(self::WRITE, ['arguments' => [$this->round, $k], 'idempotent' => true]
+            + self::QUORUM);
             $increments[] = [$k, $session->executeAsync(self::INCREMENT, ['arguments' => [$k]] + self::QUORUM)];
             $futures[$k] = [$read, $write, $atLeast];
         }

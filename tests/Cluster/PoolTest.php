@@ -43,7 +43,9 @@ final class PoolTest extends ClientTestCase
         $this->start(1, replicas: 1);
 
         $output = Process::php(<<<PHP
-            \$session = Cassandra::cluster()->withContactPoints('{$this->cluster->node(1)->address()}')->build()->connect('shop');
+            \$session = Cassandra::cluster()->withContactPoints('{$this->cluster
+        ->node(1)
+        ->address()}')->build()->connect('shop');
             \$futures = [];
             for (\$k = 0; \$k < 100_000; ++\$k) {
                 \$futures[] = \$session->executeAsync('UPDATE items SET v = 1 WHERE k = ?', ['arguments' => [\$k]]);
@@ -146,8 +148,16 @@ final class PoolTest extends ClientTestCase
         $this->start(1, replicas: 1);
         $session = $this->builder()->withReconnectInterval(600)->build()->connect('shop');
         $this->cluster->stop();
-        Expect::eventually(static fn() => $session->executeAsync('SELECT v FROM items') && $session->metrics()['stats']['total_connections'] === 0, 'it is lost');
-        Expect::throws(\Cassandra\Exception\RuntimeException::class, 'Connection refused', fn() => $this->coordinators($session));
+        Expect::eventually(
+            static fn() => (
+                $session->executeAsync('SELECT v FROM items')
+                && $session->metrics()['stats']['total_connections'] === 0
+            ),
+            'it is lost',
+        );
+        Expect::throws(\Cassandra\Exception\RuntimeException::class, 'Connection refused', fn() => $this->coordinators(
+            $session,
+        ));
 
         $this->cluster->resume();
 

@@ -74,7 +74,10 @@ final class RetryTest extends ClientTestCase
         $unsafe = fn() => $this->session->execute('SELECT v AS unsafe FROM items', ['idempotent' => false]);
 
         Expect::throws(Exception\TimeoutException::class, 'Lost the connection to 127.0.0.', $unsafe, 0x0100_000E);
-        self::assertSame([2, 1], [$this->cluster->countReceived('AS safe'), $this->cluster->countReceived('AS unsafe')]);
+        self::assertSame([2, 1], [
+            $this->cluster->countReceived('AS safe'),
+            $this->cluster->countReceived('AS unsafe'),
+        ]);
     }
 
     /**
@@ -99,7 +102,11 @@ final class RetryTest extends ClientTestCase
         $this->cluster->group($this->cluster->node(2), $this->cluster->node(3))->stop();
         $read = static fn(int $level) => $session->execute('SELECT v FROM items', ['consistency' => $level]);
 
-        $thrown = Expect::throws(Exception\UnavailableException::class, 'QUORUM', static fn() => $read(Cassandra::CONSISTENCY_QUORUM));
+        $thrown = Expect::throws(
+            Exception\UnavailableException::class,
+            'QUORUM',
+            static fn() => $read(Cassandra::CONSISTENCY_QUORUM),
+        );
         self::assertSame([2, 1], [$thrown->getRequiredReplicas(), $thrown->getAliveReplicas()]);
 
         $this->cluster->on('FROM items')->fail(ServerError::server());
@@ -111,12 +118,15 @@ final class RetryTest extends ClientTestCase
     {
         $this->cluster->node(3)->stop();
 
-        $process = Process::php(<<<PHP
-            use Cassandra\RetryPolicy as P;
-            Cassandra::cluster()->withContactPoints('{$this->cluster->node(1)->address()}')
-                ->withRetryPolicy(new P\Logging(new P\DowngradingConsistency()))->build()->connect('shop')
-                ->execute('SELECT v AS lowered FROM items', ['consistency' => Cassandra::CONSISTENCY_ALL]);
-            PHP, ['cassandra.log_level' => 'INFO']);
+        $process = Process::php(
+            <<<PHP
+                use Cassandra\RetryPolicy as P;
+                Cassandra::cluster()->withContactPoints('{$this->cluster->node(1)->address()}')
+                    ->withRetryPolicy(new P\Logging(new P\DowngradingConsistency()))->build()->connect('shop')
+                    ->execute('SELECT v AS lowered FROM items', ['consistency' => Cassandra::CONSISTENCY_ALL]);
+                PHP,
+            ['cassandra.log_level' => 'INFO'],
+        );
 
         $levels = array_column($this->cluster->received('AS lowered'), 'consistency');
         self::assertSame([0, [Cassandra::CONSISTENCY_ALL, Cassandra::CONSISTENCY_TWO]], [$process->status, $levels]);
@@ -139,7 +149,10 @@ final class RetryTest extends ClientTestCase
     public function testOneDeadlineCoversAllAttempts(): void
     {
         $builder = $this->builder()->withConstantSpeculativeExecutionPolicy(0.1, 1);
-        $session = $this->warm($builder->withExecutionProfile('hasty', (new Cassandra\ExecutionProfile())->withRequestTimeout(0.5)), 3);
+        $session = $this->warm(
+            $builder->withExecutionProfile('hasty', (new Cassandra\ExecutionProfile())->withRequestTimeout(0.5)),
+            3,
+        );
         $this->cluster->on('AS stuck', times: null)->ignore();
 
         $stuck = static fn() => $session->execute('SELECT v AS stuck FROM items', null, 'hasty');
@@ -164,14 +177,20 @@ final class RetryTest extends ClientTestCase
         }
 
         $this->cluster->on(self::READ, times: null, kind: 'EXECUTE')->fail(ServerError::unprepared());
-        Expect::throws(Exception\UnpreparedException::class, '', fn() => $this->session->execute($read, ['arguments' => [1]]));
+        Expect::throws(
+            Exception\UnpreparedException::class,
+            '',
+            fn() => $this->session->execute($read, ['arguments' => [1]]),
+        );
     }
 
     public function testAForgottenStatementIsPreparedAgainInItsOwnKeyspace(): void
     {
         $this->session->execute(self::WRITE, ['arguments' => [7, 1], 'consistency' => Cassandra::CONSISTENCY_ALL]);
         $read = $this->session->prepare(self::READ);
-        $this->session->execute("CREATE KEYSPACE other WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}");
+        $this->session->execute(
+            "CREATE KEYSPACE other WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}",
+        );
         $this->session->execute('CREATE TABLE other.items (k int PRIMARY KEY, v int)');
         $this->session->execute('USE other');
 
@@ -184,8 +203,18 @@ final class RetryTest extends ClientTestCase
     {
         $before = microtime(true) * 1e6;
         $write = static fn(Session $session, int $v) => $session->executeAsync("UPDATE items SET v = {$v} WHERE k = 1");
-        array_map(static fn($future) => $future->get(), array_map(fn(int $v) => $write($this->session, $v), range(1, 50)));
-        $write($this->builder()->withTimestampGenerator(new TimestampGenerator\ServerSide())->build()->connect('shop'), 0)->get();
+        array_map(
+            static fn($future) => $future->get(),
+            array_map(fn(int $v) => $write($this->session, $v), range(1, 50)),
+        );
+        $write(
+            $this
+                ->builder()
+                ->withTimestampGenerator(new TimestampGenerator\ServerSide())
+                ->build()
+                ->connect('shop'),
+            0,
+        )->get();
 
         $timestamps = array_map(fn(int $v) => $this->cluster->received("v = {$v} ")[0]->timestamp, range(0, 50));
 

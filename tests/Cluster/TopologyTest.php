@@ -31,7 +31,11 @@ final class TopologyTest extends ClientTestCase
         $node = Node::start(['--listen', '::1']);
 
         foreach (['::1', "[::1]:{$node->port}"] as $contactPoint) {
-            $session = Cassandra::cluster()->withContactPoints($contactPoint)->withPort($node->port)->build()->connect();
+            $session = Cassandra::cluster()
+                ->withContactPoints($contactPoint)
+                ->withPort($node->port)
+                ->build()
+                ->connect();
             self::assertSame("[::1]:{$node->port}", $session->execute('SELECT key FROM system.local')->coordinator());
         }
     }
@@ -52,10 +56,20 @@ final class TopologyTest extends ClientTestCase
         $this->cluster->node(1)->pause();
         $this->cluster->node(2)->stop();
 
-        $thrown = Expect::throws(RuntimeException::class, '', $this->builder()->withConnectTimeout(0.3)->build()->connect(...));
+        $thrown = Expect::throws(
+            RuntimeException::class,
+            '',
+            $this->builder()->withConnectTimeout(0.3)->build()->connect(...),
+        );
 
-        self::assertStringContainsString("{$this->cluster->node(1)->address()}: no answer within", $thrown->getMessage());
-        self::assertStringContainsString("{$this->cluster->node(2)->address()}: Connection refused", $thrown->getMessage());
+        self::assertStringContainsString(
+            "{$this->cluster->node(1)->address()}: no answer within",
+            $thrown->getMessage(),
+        );
+        self::assertStringContainsString(
+            "{$this->cluster->node(2)->address()}: Connection refused",
+            $thrown->getMessage(),
+        );
     }
 
     public function testNodesThatJoinAndLeaveAreFollowedAlsoAfterTheControlNodeIsKilled(): void
@@ -91,7 +105,9 @@ final class TopologyTest extends ClientTestCase
         $session = $this->warm($this->builder(), 3);
         self::assertCount(1, $this->coordinators($session, key: 7));
 
-        $this->cluster->session()->execute("ALTER KEYSPACE shop WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2}");
+        $this->cluster
+            ->session()
+            ->execute("ALTER KEYSPACE shop WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2}");
 
         Expect::eventually(fn() => count($this->coordinators($session, key: 7)) === 2, 'both replicas are used');
     }
@@ -102,9 +118,12 @@ final class TopologyTest extends ClientTestCase
         $path = stream_get_meta_data($hosts)['uri'];
         fwrite($hosts, "127.0.0.1 cassandra.test\n");
         $bootstrap = var_export(dirname(__DIR__) . '/Support/bootstrap.php', true);
+        // PHP would bind the extension to the C library's resolver, unless it is loaded beforehand.
+        preg_match('~/\S*cassandra\.so$~m', file_get_contents('/proc/self/maps'), $extension);
 
         // nss_wrapper answers name lookups from the file, which it reads again when its time has changed.
         $output = Process::php(<<<PHP
+            putenv('LD_PRELOAD');
             require {$bootstrap};
             \$cluster = Cassandra\Testing\Cluster::start(2);
             \$session = \$cluster->builder()->withContactPoints('cassandra.test')->withPort(\$cluster->node(1)->port())->build()->connect();
@@ -118,7 +137,7 @@ final class TopologyTest extends ClientTestCase
             }
             ksort(\$seen);
             echo implode(' ', array_keys(\$seen));
-            PHP, [], ['LD_PRELOAD' => 'libnss_wrapper.so', 'NSS_WRAPPER_HOSTS' => $path, 'NSS_WRAPPER_DISABLE_DEEPBIND' => '1'])->output();
+            PHP, [], ['LD_PRELOAD' => "libnss_wrapper.so {$extension[0]}", 'NSS_WRAPPER_HOSTS' => $path])->output();
 
         self::assertSame('127.0.0.11 127.0.0.12', $output);
     }
@@ -139,7 +158,11 @@ final class TopologyTest extends ClientTestCase
     {
         $this->start(3, replicas: 1);
         $firstNodes = function (bool $isRandom): int {
-            $cluster = $this->builder()->withRoundRobinLoadBalancingPolicy()->withRandomizedContactPoints($isRandom)->build();
+            $cluster = $this
+                ->builder()
+                ->withRoundRobinLoadBalancingPolicy()
+                ->withRandomizedContactPoints($isRandom)
+                ->build();
             $first = static fn() => $cluster->connect()->execute('SELECT key FROM system.local')->coordinator();
 
             return count(array_unique(array_map($first, range(1, 60))));

@@ -43,7 +43,10 @@ final class ThreeNodesTest extends TestCase
 
         foreach (range(1, 8) as $b) {
             $a = str_repeat('key', $b);
-            $coordinator = static fn() => strtok(self::$session->execute($read, ['arguments' => [$a, -$b]])->coordinator(), ':');
+            $coordinator = static fn() => strtok(
+                self::$session->execute($read, ['arguments' => [$a, -$b]])->coordinator(),
+                ':',
+            );
             $endpoints = self::cassandra('nodetool', self::$nodes[0], 'getendpoints', $keyspace, 'pairs', "{$a}:-{$b}");
             preg_match_all('/^127\.0\.0\.\d$/m', $endpoints, $replicas);
 
@@ -54,7 +57,9 @@ final class ThreeNodesTest extends TestCase
     public function testQuorumsCarryOnWhileANodeIsKilledAndItIsUsedAgainWhenItIsBack(): void
     {
         $session = self::$session;
-        $session->execute("CREATE KEYSPACE safe WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3}");
+        $session->execute(
+            "CREATE KEYSPACE safe WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3}",
+        );
         $session->execute('CREATE TABLE safe.items (k int PRIMARY KEY)');
         $insert = static fn(int $k, int $level) => $session->execute('INSERT INTO safe.items (k) VALUES (?)', [
             'arguments' => [$k],
@@ -70,28 +75,38 @@ final class ThreeNodesTest extends TestCase
             $insert($k, Cassandra::CONSISTENCY_QUORUM);
         }
         self::awaitCoordinators(array_slice(self::$nodes, 1));
-        Expect::eventually(static function () use ($insert): bool {
-            try {
-                return !$insert(1, Cassandra::CONSISTENCY_ALL);
-            } catch (Cassandra\Exception\RuntimeException $failure) {
-                return $failure instanceof UnavailableException && $failure->getAliveReplicas() === 2;
-            }
-        }, 'the others know that the node is down', 120);
+        Expect::eventually(
+            static function () use ($insert): bool {
+                try {
+                    return !$insert(1, Cassandra::CONSISTENCY_ALL);
+                } catch (Cassandra\Exception\RuntimeException $failure) {
+                    return $failure instanceof UnavailableException && $failure->getAliveReplicas() === 2;
+                }
+            },
+            'the others know that the node is down',
+            120,
+        );
 
         self::cassandra('revive', self::$nodes[0]);
 
         self::awaitCoordinators(self::$nodes);
-        self::assertCount(300, $session->execute('SELECT k FROM safe.items', ['consistency' => Cassandra::CONSISTENCY_QUORUM]));
+        self::assertCount(300, $session->execute('SELECT k FROM safe.items', [
+            'consistency' => Cassandra::CONSISTENCY_QUORUM,
+        ]));
     }
 
     private static function awaitCoordinators(array $nodes): void
     {
         $coordinator = static fn() => self::$session->execute('SELECT key FROM system.local')->coordinator();
-        Expect::eventually(static function () use ($coordinator, $nodes): bool {
-            $seen = array_unique(array_map($coordinator, range(1, 6)));
+        Expect::eventually(
+            static function () use ($coordinator, $nodes): bool {
+                $seen = array_unique(array_map($coordinator, range(1, 6)));
 
-            return sort($seen) && $seen === $nodes;
-        }, 'the coordinators are ' . implode(', ', $nodes), 120);
+                return sort($seen) && $seen === $nodes;
+            },
+            'the coordinators are ' . implode(', ', $nodes),
+            120,
+        );
     }
 
     private static function cassandra(string ...$arguments): string

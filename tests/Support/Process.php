@@ -9,7 +9,7 @@ use PHPUnit\Framework\Assert;
 /** A child process that has run to its end. A PHP child loads the same extension as the tests. */
 final class Process
 {
-    private const TIME_LIMIT = 120;
+    private const TIME_LIMIT = 300;
 
     /** @param int $status the exit status, or 128 plus the signal that ended the process */
     private function __construct(

@@ -51,13 +51,19 @@ final class DiscoveryTest extends IntegrationTestCase
             self::peer($second->port, ['native_address' => "\0\0\0\0"]),
         ]);
 
-        $process = Process::php(<<<PHP
-            \$session = Cassandra::cluster()->withPort({$proxy->port})->withProtocolVersion(4)->build()->connect();
-            while (\$session->execute('SELECT key FROM system.local')->coordinator() !== '127.0.0.1:{$second->port}');
-            PHP, ['cassandra.log_level' => 'WARN']);
+        $process = Process::php(
+            <<<PHP
+                \$session = Cassandra::cluster()->withPort({$proxy->port})->withProtocolVersion(4)->build()->connect();
+                while (\$session->execute('SELECT key FROM system.local')->coordinator() !== '127.0.0.1:{$second->port}');
+                PHP,
+            ['cassandra.log_level' => 'WARN'],
+        );
 
         self::assertSame(0, $process->status);
-        self::assertMatchesRegularExpression('/^\S+ \[WARN] cassandra: skipped 4 rows of the peers table[^\n]*\n$/', $process->stderr);
+        self::assertMatchesRegularExpression(
+            '/^\S+ \[WARN] cassandra: skipped 4 rows of the peers table[^\n]*\n$/',
+            $process->stderr,
+        );
     }
 
     public function testTheContactPointServesAtOnceThoughNoPeerCanBeReached(): void
@@ -69,7 +75,10 @@ final class DiscoveryTest extends IntegrationTestCase
         // Each keyspace has pools of its own.
         foreach (['system', 'system_schema', 'system_auth'] as $keyspace) {
             $session->execute("USE {$keyspace}", ['timeout' => 10]);
-            self::assertSame("127.0.0.1:{$proxy->port}", $session->execute(self::QUERY, ['timeout' => 10])->coordinator());
+            self::assertSame(
+                "127.0.0.1:{$proxy->port}",
+                $session->execute(self::QUERY, ['timeout' => 10])->coordinator(),
+            );
         }
     }
 
@@ -78,7 +87,11 @@ final class DiscoveryTest extends IntegrationTestCase
         $second = new Proxy();
         $proxy = self::withPeers([self::peer(1)]);
 
-        $session = $proxy->builder()->withAddressTranslation(['127.0.0.1:1' => "127.0.0.1:{$second->port}"])->build()->connect();
+        $session = $proxy
+            ->builder()
+            ->withAddressTranslation(['127.0.0.1:1' => "127.0.0.1:{$second->port}"])
+            ->build()
+            ->connect();
 
         $isUsed = static fn() => $session->execute(self::QUERY)->coordinator() === "127.0.0.1:{$second->port}";
         Expect::eventually($isUsed, 'the peer is reached at its other address');
@@ -108,7 +121,10 @@ final class DiscoveryTest extends IntegrationTestCase
 
         $proxy->builder()->withApplicationName('shop')->withApplicationVersion('2.7')->build()->connect();
 
-        self::assertCount(2, $proxy->requests(0x01, "\0\x10APPLICATION_NAME\0\4shop\0\x13APPLICATION_VERSION\0\x032.7"));
+        self::assertCount(2, $proxy->requests(
+            0x01,
+            "\0\x10APPLICATION_NAME\0\4shop\0\x13APPLICATION_VERSION\0\x032.7",
+        ));
     }
 
     private static function peer(int $port, array $changes = []): array

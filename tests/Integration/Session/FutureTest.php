@@ -47,11 +47,13 @@ final class FutureTest extends IntegrationTestCase
         $session = $proxy->builder()->build()->connect(self::keyspace());
 
         // Each needs the answer to a PREPARE before it can even be encoded.
+        $futures = [];
         foreach (range(1, 20) as $k) {
-            $session->executeAsync("INSERT INTO {$table} (k) VALUES (?)", ['arguments' => [$k]]);
+            $futures[] = $session->executeAsync("INSERT INTO {$table} (k) VALUES (?)", ['arguments' => [$k]]);
         }
 
         Expect::eventually(static fn() => count($proxy->requests(Proxy::EXECUTE)) === 20, 'all are sent unattended');
+        array_map(static fn($future) => $future->get(), $futures);
     }
 
     public function testEachGetGivesNewRowsOfTheSamePage(): void
