@@ -84,6 +84,14 @@
    <file name="crates/client/src/schema/mod.rs" role="src"/>
    <file name="crates/client/src/schema/model.rs" role="src"/>
    <file name="crates/client/src/schema/type_name.rs" role="src"/>
+   <file name="crates/client/src/tls/certificate.rs" role="src"/>
+   <file name="crates/client/src/tls/error.rs" role="src"/>
+   <file name="crates/client/src/tls/identity.rs" role="src"/>
+   <file name="crates/client/src/tls/mod.rs" role="src"/>
+   <file name="crates/client/src/tls/names.rs" role="src"/>
+   <file name="crates/client/src/tls/pem_file.rs" role="src"/>
+   <file name="crates/client/src/tls/trust.rs" role="src"/>
+   <file name="crates/client/src/tls/verifier.rs" role="src"/>
    <file name="crates/client/src/token_range.rs" role="src"/>
    <file name="crates/conformance/Cargo.toml" role="src"/>
    <file name="crates/conformance/src/arguments.rs" role="src"/>
@@ -101,7 +109,18 @@
    <file name="crates/conformance/src/session.rs" role="src"/>
    <file name="crates/node/Cargo.toml" role="src"/>
    <file name="crates/node/src/clock.rs" role="src"/>
-   <file name="crates/node/src/coordinator.rs" role="src"/>
+   <file name="crates/node/src/cluster/checkpoint.rs" role="src"/>
+   <file name="crates/node/src/cluster/hints.rs" role="src"/>
+   <file name="crates/node/src/cluster/layout.rs" role="src"/>
+   <file name="crates/node/src/cluster/membership.rs" role="src"/>
+   <file name="crates/node/src/cluster/mod.rs" role="src"/>
+   <file name="crates/node/src/cluster/repair.rs" role="src"/>
+   <file name="crates/node/src/cluster/topology.rs" role="src"/>
+   <file name="crates/node/src/coordinator/mod.rs" role="src"/>
+   <file name="crates/node/src/coordinator/quota.rs" role="src"/>
+   <file name="crates/node/src/coordinator/read.rs" role="src"/>
+   <file name="crates/node/src/coordinator/scan.rs" role="src"/>
+   <file name="crates/node/src/coordinator/write.rs" role="src"/>
    <file name="crates/node/src/cql/ast.rs" role="src"/>
    <file name="crates/node/src/cql/lexer.rs" role="src"/>
    <file name="crates/node/src/cql/mod.rs" role="src"/>
@@ -139,9 +158,16 @@
    <file name="crates/node/src/schema/table.rs" role="src"/>
    <file name="crates/node/src/schema/types.rs" role="src"/>
    <file name="crates/node/src/server/connection.rs" role="src"/>
+   <file name="crates/node/src/server/control.rs" role="src"/>
    <file name="crates/node/src/server/conversation.rs" role="src"/>
+   <file name="crates/node/src/server/listener.rs" role="src"/>
    <file name="crates/node/src/server/mod.rs" role="src"/>
+   <file name="crates/node/src/server/observer.rs" role="src"/>
+   <file name="crates/node/src/server/rules.rs" role="src"/>
    <file name="crates/node/src/server/tls.rs" role="src"/>
+   <file name="crates/node/src/server/tools/mod.rs" role="src"/>
+   <file name="crates/node/src/server/tools/report.rs" role="src"/>
+   <file name="crates/node/src/server/tools/socket.rs" role="src"/>
    <file name="crates/node/src/statement/mod.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/bind.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/filter.rs" role="src"/>
@@ -260,6 +286,7 @@
    <file name="src/session/scan.rs" role="src"/>
    <file name="src/session/statements.rs" role="src"/>
    <file name="src/setting.rs" role="src"/>
+   <file name="src/ssl.rs" role="src"/>
    <file name="src/types/classes.rs" role="src"/>
    <file name="src/types/mod.rs" role="src"/>
    <file name="src/value/big.rs" role="src"/>
@@ -303,8 +330,11 @@
    <file name="scripts/lib/cassandra-node" role="script" baseinstalldir="/">
     <tasks:replace type="pear-config" from="@ext_dir@" to="ext_dir"/>
    </file>
+   <file name="CHANGELOG.md" role="doc"/>
    <file name="LICENSE" role="doc"/>
+   <file name="README.md" role="doc"/>
    <file name="docs/architecture.md" role="doc"/>
+   <file name="docs/async.md" role="doc"/>
    <file name="docs/errors.md" role="doc"/>
    <file name="docs/install.md" role="doc"/>
    <file name="docs/node.md" role="doc"/>

@@ -15,7 +15,7 @@ if ($library !== null) {
 
 $dataset = new Dataset($keyspace);
 $client = match ($name) {
-    'ours', 'c' => new ExtensionClient($host, (int) $port),
+    'ours', 'c' => new ExtensionClient($host, (int) $port, Workload::from($workload)->hasPlainValues()),
     'php' => new PurePhpClient($host, (int) $port),
     'limit' => new Limit($host, (int) $port, $dataset),
 };

@@ -87,7 +87,7 @@ final class Benchmark
         $samples = [];
         for ($round = 0; $round < $this->rounds; $round++) {
             foreach (array_keys($this->clients) as $client) {
-                $samples[$client][] = $this->sample($client, $workload, $server);
+                $samples[$client][] = $workload->isFor($client) ? $this->sample($client, $workload, $server) : [];
             }
         }
         $medians = array_map(self::medians(...), $samples);

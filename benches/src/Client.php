@@ -23,6 +23,9 @@ interface Client
     /** As execute(), but sends every request before it waits for the first answer. */
     public function executeAsync(mixed $statement, array $calls): int;
 
+    /** Runs a write for each list of arguments, in the fastest way that the client has. */
+    public function load(mixed $statement, array $calls): void;
+
     /**
      * As execute(), for CQL strings.
      *

@@ -11,6 +11,9 @@ use Cassandra\Session;
 /** This extension or the C extension, whichever is loaded, with default settings. */
 final class ExtensionClient implements Client
 {
+    /** In a bulk load. The C extension does best with a sliding window of about this many futures. */
+    private const IN_FLIGHT = 1024;
+
     // The C extension frees a cluster that only its session refers to.
     private readonly Cluster $cluster;
 
@@ -18,10 +21,10 @@ final class ExtensionClient implements Client
 
     private readonly Session $session;
 
-    public function __construct(string $host, int $port)
+    public function __construct(string $host, int $port, bool $hasPlainValues)
     {
         $builder = Cassandra::cluster()->withContactPoints($host)->withPort($port);
-        $this->cluster = $builder->build();
+        $this->cluster = ($hasPlainValues ? $builder->withPlainValues() : $builder)->build();
         $this->transientCluster = $builder->withPersistentSessions(false)->build();
         $this->session = $this->cluster->connect();
     }
@@ -57,6 +60,30 @@ final class ExtensionClient implements Client
         }
 
         return $sum;
+    }
+
+    public function load(mixed $statement, array $calls): void
+    {
+        $session = $this->session;
+        if (method_exists($session, 'executeMany')) {
+            $session->executeMany($statement, $calls, concurrency: self::IN_FLIGHT);
+
+            return;
+        }
+        $futures = [];
+        foreach ($calls as $index => $arguments) {
+            ($futures[$index % self::IN_FLIGHT] ?? null)?->get();
+            $futures[$index % self::IN_FLIGHT] = $session->executeAsync($statement, ['arguments' => $arguments]);
+        }
+        foreach ($futures as $future) {
+            $future->get();
+        }
+    }
+
+    /** The rows of all pages. */
+    public function stream(string $cql, int $pageSize): iterable
+    {
+        return $this->session->execute($cql, ['page_size' => $pageSize, 'plain_values' => true])->stream();
     }
 
     public function query(array $queries): int

@@ -61,6 +61,13 @@ final class PurePhpClient implements Client
         return $sum;
     }
 
+    public function load(mixed $statement, array $calls): void
+    {
+        foreach (array_chunk($calls, Dataset::USERS) as $chunk) {
+            $this->executeAsync($statement, $chunk);
+        }
+    }
+
     public function query(array $queries): int
     {
         $connection = $this->connection;

@@ -56,6 +56,19 @@ final class Read
         return $sum;
     }
 
+    /** For clients that give the timestamp as a date-time instead. */
+    public static function richDateTimes(iterable $rows): int
+    {
+        $sum = 0;
+        foreach ($rows as $row) {
+            $sum += $row['bucket'] + $row['id'] + strlen($row['name']) + strlen($row['email']);
+            $sum += (int) $row['score'] + (int) $row['active'];
+            $sum += ord($row['owner'][35]) + $row['created']->getTimestamp() + $row['views'] + strlen($row['price']);
+        }
+
+        return $sum;
+    }
+
     /** For clients that give those four as objects. */
     public static function richObjects(iterable $rows): int
     {

@@ -21,6 +21,7 @@ final class Sample
     {
         return match (true) {
             $this->workload === Workload::LoadMemory => ['memory' => self::residentMemory()],
+            $this->workload === Workload::StreamMemory => ['memory' => $this->streamMemory($client)],
             $this->workload === Workload::PageMemory => $client instanceof Client
                 ? ['memory' => $this->pageMemory($client)]
                 : [],
@@ -42,6 +43,7 @@ final class Sample
         $queries = $workload->queries($this->dataset);
         $step = match (true) {
             $workload->table() !== null => static fn(): int => $read($client->page($statement)),
+            $workload === Workload::Bulk => static fn(): int => (int) $client->load($statement, $calls),
             $workload->isAsync() => static fn(): int => $client->executeAsync($statement, $calls),
             $workload === Workload::CqlString => static fn(): int => $client->query($queries),
             default => static fn(): int => $client->execute($statement, $calls),
@@ -82,6 +84,29 @@ final class Sample
         self::check($sum, $this->workload->expectedSum());
 
         return $growth;
+    }
+
+    /** How far the process grows after its first pages, in ten million rows. Only canned replies have them in one result. */
+    private function streamMemory(ExtensionClient $client): float
+    {
+        [$rows, $sizes] = [0, []];
+        while (true) {
+            $id = -1;
+            foreach ($client->stream(
+                $this->workload->cql($this->dataset) . ' /* endless */',
+                Dataset::PAGE - 1,
+            ) as $row) {
+                // Each row follows the last, or starts the table again.
+                self::check($row['id'] === 0 ? 0 : $row['id'] - $id - 1, 0);
+                $id = $row['id'];
+                if ((++$rows % 100_000) === 0) {
+                    $sizes[] = self::residentMemory();
+                }
+                if ($rows === 10_000_000) {
+                    return max($sizes) - $sizes[0];
+                }
+            }
+        }
     }
 
     /** Returns the number of steps run, which is one at least. */

@@ -14,15 +14,20 @@ enum Workload: string
     case CqlString = 'string';
     case AsyncInsert = 'async-insert';
     case AsyncRead = 'async-read';
+    case Bulk = 'bulk';
     case PlainOne = 'rows-plain-one';
     case PlainAll = 'rows-plain-all';
     case RichOne = 'rows-rich-one';
     case RichAll = 'rows-rich-all';
     case CollectionsOne = 'rows-collections-one';
     case CollectionsAll = 'rows-collections-all';
+    case PlainAsValues = 'values-out-plain';
+    case RichAsValues = 'values-out-rich';
+    case CollectionsAsValues = 'values-out-collections';
     case Connect = 'connect';
     case PageMemory = 'memory-page';
     case LoadMemory = 'memory-load';
+    case StreamMemory = 'memory-stream';
 
     /** @return list<Target> */
     public function targets(): array
@@ -40,6 +45,9 @@ enum Workload: string
             self::AsyncInsert, self::PlainOne, self::PlainAll => $wallAndCpu(4, 'c', 'php'),
             self::AsyncRead => $wallAndCpu(2.5, 'c', 'php'),
             self::RichOne, self::RichAll, self::CollectionsOne, self::CollectionsAll => $wallAndCpu(5, 'c', 'php'),
+            self::Bulk => $wallAndCpu(6, 'c'),
+            self::PlainAsValues, self::RichAsValues, self::CollectionsAsValues => $wallAndCpu(10, 'php'),
+            self::StreamMemory => [],
             self::Connect => $wallAndCpu(3, 'c'),
             self::PageMemory => [new Target('memory', 4, ['c'])],
             self::LoadMemory => [new Target('memory', 1, ['c'])],
@@ -53,6 +61,7 @@ enum Workload: string
             $this->table() !== null => Dataset::PAGE,
             $this === self::Connect => 1,
             $this === self::AsyncRead => 16,
+            $this === self::Bulk => 20 * Dataset::USERS,
             default => Dataset::USERS,
         };
     }
@@ -61,21 +70,32 @@ enum Workload: string
     public function table(): ?string
     {
         return match ($this) {
-            self::PlainOne, self::PlainAll => 'plain',
-            self::RichOne, self::RichAll, self::PageMemory => 'rich',
-            self::CollectionsOne, self::CollectionsAll => 'collections',
+            self::PlainOne, self::PlainAll, self::PlainAsValues => 'plain',
+            self::RichOne, self::RichAll, self::RichAsValues, self::PageMemory, self::StreamMemory => 'rich',
+            self::CollectionsOne, self::CollectionsAll, self::CollectionsAsValues => 'collections',
             default => null,
         };
     }
 
     public function isAsync(): bool
     {
-        return $this === self::AsyncInsert || $this === self::AsyncRead;
+        return $this === self::AsyncInsert || $this === self::AsyncRead || $this === self::Bulk;
     }
 
     public function isInsert(): bool
     {
-        return $this === self::Insert || $this === self::AsyncInsert;
+        return $this === self::Insert || $this === self::AsyncInsert || $this === self::Bulk;
+    }
+
+    /** Whether rows are read as plain values, which the C extension cannot do. */
+    public function hasPlainValues(): bool
+    {
+        return str_starts_with($this->value, 'values-out-');
+    }
+
+    public function isFor(string $client): bool
+    {
+        return $this === self::StreamMemory ? $client === 'ours' : $client !== 'c' || !$this->hasPlainValues();
     }
 
     public function cql(Dataset $dataset): string
@@ -99,7 +119,10 @@ enum Workload: string
 
         return array_map(
             fn(int $id): array => $this->isInsert() ? array_values(Dataset::row('users', $id)) : [$id],
-            range($first, $first + $this->operations() - 1),
+            array_map(
+                static fn(int $call): int => $first + ($call % Dataset::USERS),
+                range(0, $this->operations() - 1),
+            ),
         );
     }
 
@@ -113,9 +136,10 @@ enum Workload: string
     public function reader(bool $objects): Closure
     {
         return match ($this) {
-            self::PlainAll => Read::plain(...),
+            self::PlainAll, self::PlainAsValues => Read::plain(...),
+            self::RichAsValues => $objects ? Read::richDateTimes(...) : Read::rich(...),
             self::RichAll, self::PageMemory => $objects ? Read::richObjects(...) : Read::rich(...),
-            self::CollectionsAll => Read::collections(...),
+            self::CollectionsAll, self::CollectionsAsValues => Read::collections(...),
             default => Read::oneColumn(...),
         };
     }

@@ -76,12 +76,20 @@ impl<'a> From<Key<'a>> for Target<'a> {
 /// Encodes the arguments now.
 #[inline]
 pub(super) fn bind(prepared: &Prepared, arguments: Option<&Array>, mode: Mode) -> Bound {
-    let entries = arguments.into_iter().flat_map(Array::iter).map(|(key, value)| (key.into(), value));
-    encode_all(prepared, entries, mode, |value: &Cow<'_, Zval>, ty, out| {
+    let encode = |value: &Cow<'_, Zval>, ty: &CqlType, out: &mut Vec<u8>| {
         let mut argument = Argument::Null;
         argument.load(value)?;
         Ok(argument.encode(ty, mode, out))
-    })
+    };
+    if let Some(list) = arguments.filter(|list| list.len() == prepared.markers().len() && list.is_list()) {
+        return encode_assigned(prepared, list.values().map(Some), &[], mode, encode);
+    }
+    encode_all(
+        prepared,
+        arguments.into_iter().flat_map(Array::iter).map(|(key, value)| (key.into(), value)),
+        mode,
+        encode,
+    )
 }
 
 /// Copies the arguments, for whichever thread learns the markers' types to encode, and says how large they are.
@@ -132,16 +140,29 @@ fn encode_all<'a, V: Clone, E>(
     if let (Mode::Prepared, [name, ..]) = (mode, surplus.as_slice()) {
         return Ok(Err(no_such_name(prepared, name)));
     }
+    encode_assigned(prepared, assigned.into_iter(), &surplus, mode, encode)
+}
+
+/// `assigned` has each marker's argument, if there is one.
+#[inline]
+fn encode_assigned<V, E>(
+    prepared: &Prepared,
+    assigned: impl Iterator<Item = Option<V>>,
+    surplus: &[&[u8]],
+    mode: Mode,
+    encode: impl Fn(&V, &CqlType, &mut Vec<u8>) -> Result<Result<(), BindError>, E>,
+) -> Bound<E> {
+    let markers = prepared.markers();
     let mut values = ValueList::with_capacity(24 * markers.len());
-    for (marker, value) in markers.iter().zip(&assigned) {
-        match value {
+    for (marker, value) in markers.iter().zip(assigned) {
+        match &value {
             Some(value) => {
                 if let Err(error) = values.push_encoded(|out| encode(value, &marker.ty, out))? {
                     return Ok(Err(BindFailure::of_value(mode, format_args!("\"{}\"", marker.name), &error)));
                 }
             }
             None if mode == Mode::Prepared => values.push(Value::Unset),
-            None => return Ok(Err(unbound(&marker.name, &surplus))),
+            None => return Ok(Err(unbound(&marker.name, surplus))),
         }
     }
     Ok(Ok(values))

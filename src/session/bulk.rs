@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use cassandra_client::{Urgency, Work};
+use cassandra_client::{Execution, Urgency, Work};
 
-use super::Session;
 use super::call::{Call, Refusal};
-use super::future::Future;
+use super::future::{Future, Yields};
 use super::statements::Single;
+use super::{Session, observer};
 use crate::exception::{Exception, describe, invalid_argument};
 use crate::zend::{self, Args, Array, ArrayBuilder, ClassBuilder, Error, Plain, Result, Zval};
 use crate::{reactor, setting};
@@ -39,6 +39,13 @@ impl Call<'_> {
     fn catch_up(&self) -> Result<Instant> {
         Ok(self.session.client(&self.route.config)?.reactor().catch_up())
     }
+
+    #[inline]
+    fn send(&self, execution: Box<Execution>, started: Instant) -> Result<Future> {
+        let client = self.session.client(&self.route.config)?;
+        let future = Session::submit(self.session, client, execution, Yields::Rows, started, Urgency::Background)?;
+        Ok(future.in_format(self.format()))
+    }
 }
 
 impl<'a> Bulk<'a> {
@@ -63,6 +70,9 @@ impl<'a> Bulk<'a> {
 
     fn run(mut self, statement: Single<'_>, inputs: &Zval) -> Result<usize> {
         let keyspace = self.call.keyspace_of(statement);
+        let mut options = self.call.options();
+        // Nobody could wait again for a request that outlasts the timeout, so here that is its deadline.
+        options.timeout = self.call.timeout.unwrap_or(options.timeout);
         inputs.for_each(|key, arguments| {
             let started = self.call.catch_up()?;
             let ready = match arguments.as_array() {
@@ -74,9 +84,8 @@ impl<'a> Bulk<'a> {
             };
             match ready {
                 Ok(ready) => {
-                    let future =
-                        self.call.submit(Work::Statement(ready), keyspace.clone(), started, Urgency::Background)?;
-                    self.running.push((key, future));
+                    let (work, keyspace, options) = (Work::Statement(ready), keyspace.clone(), options.clone());
+                    self.running.push((key, self.call.send(Execution { work, keyspace, options }.into(), started)?));
                 }
                 Err(Refusal::Php(error)) => self.fail(key, error)?,
                 Err(Refusal::Late(failure)) => self.fail(key, failure.into())?,
@@ -106,15 +115,19 @@ impl<'a> Bulk<'a> {
     fn settle(&mut self) -> Result<()> {
         let mut running = std::mem::take(&mut self.running);
         for (key, future) in running.extract_if(.., |(_, future)| future.has_ended()) {
-            future.wait(None)?;
-            if future.has_failed() {
-                future.page().err().map_or(Ok(()), |error| self.fail(key, error))?;
-            } else {
-                self.succeeded += 1;
-                self.on_result.map(|callback| callback.invoke(&[key, future.value()?])).transpose()?;
+            match self.on_result {
+                Some(callback) if !future.has_failed() => drop(callback.invoke(&[key, future.value()?])?),
+                _ => {
+                    if let Err(error) = future.check() {
+                        self.fail(key, error)?;
+                        continue;
+                    }
+                }
             }
+            self.succeeded += 1;
         }
         self.running = running;
+        observer::report_if_observed(self.call.session)?;
         self.report_progress(self.concurrency)?;
         // An array of arguments runs no PHP code, which would otherwise notice signals and the time limit.
         zend::handle_interrupts()

@@ -1,10 +1,11 @@
 //! Streams that turn readable when futures end: one for a future, or `Async\Reactor`'s one for all of them.
 //!
-//! Each is one end of a socket pair, which is closed on `exec`. The thread that ends a request writes to the other.
+//! Each is one end of a socket pair, which is closed on `exec`. The thread that ends a request acts on the other.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, Read, Write};
+use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -41,7 +42,8 @@ impl Future {
     pub(super) fn stream(&self) -> Result<Zval> {
         stream_in(&self.watched().stream, || {
             let (readable, writable) = UnixStream::pair()?;
-            self.on_end(move || drop((&writable).write(b"!")));
+            // Closing it would not be enough once a forked child has a copy.
+            self.on_end(move || drop(writable.shutdown(Shutdown::Write)));
             Ok(readable)
         })
     }

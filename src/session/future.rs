@@ -203,6 +203,20 @@ impl Future {
         self.collect() && matches!(&*self.state.borrow(), State::Failed(_))
     }
 
+    /// For a future that has ended and whose value nobody wants. It spares the making of a page.
+    #[inline]
+    pub(super) fn check(&self) -> Result<()> {
+        match &mut *self.state.borrow_mut() {
+            State::Waiting(_, pending) => match pending.take() {
+                Some(Ok(_)) => Ok(()),
+                Some(Err(failure)) => Err((&failure).into()),
+                None => Err((&Failure::Forked).into()),
+            },
+            State::Failed(failure) => Err((&**failure).into()),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn may_succeed_again(&self) -> bool {
         matches!(&*self.state.borrow(), State::Failed(failure) if failure.is_transient())
     }

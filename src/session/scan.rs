@@ -40,8 +40,11 @@ impl Call<'_> {
         let values = [keyspace, name].map(|text| Value::Set(text.as_bytes())).into_iter().collect();
         let work = Work::Statement(Statement::Text { cql: Cql::new(cql), values });
         let options = Options { page_size: None, timeout: self.options().timeout, ..Options::default() };
-        let columns =
-            Session::resume(self.session, &self.route.config, Execution { work, keyspace: None, options }.into())?;
+        let columns = Session::resume(
+            self.session,
+            &self.route.config,
+            Execution { work, keyspace: self.session.keyspace(), options }.into(),
+        )?;
         columns.wait(self.timeout)?;
         let mut key = Vec::new();
         for mut row in columns.page()?.iter().flat_map(|page| page.cells()) {
@@ -91,7 +94,7 @@ impl Call<'_> {
             let options = Options { partition: Some((keyspace.clone(), range.end)), ..options.clone() };
             Box::new(Execution {
                 work: Work::Statement(Statement::Text { cql: cql.clone(), values }),
-                keyspace: None,
+                keyspace: self.session.keyspace(),
                 options,
             })
         };

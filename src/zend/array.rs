@@ -88,8 +88,12 @@ impl Array {
     }
 
     /// Whether the keys are 0, 1, 2 and so on, in that order.
+    #[inline]
     pub(crate) fn is_list(&self) -> bool {
-        self.iter().zip(0..).all(|((key, _), position)| matches!(key, Key::Index(index) if index == position))
+        // SAFETY: the array is live.
+        let is_full = self.has_bare_values() && unsafe { (*self.as_ptr()).nNumUsed } as usize == self.len();
+        is_full
+            || self.iter().zip(0..).all(|((key, _), position)| matches!(key, Key::Index(index) if index == position))
     }
 
     /// `$array[$name]`, where a name of digits is an index, as in PHP.

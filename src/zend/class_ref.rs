@@ -5,7 +5,7 @@ use std::{
     ptr::{self, NonNull},
 };
 
-use super::{Array, Error, Object, Result, Str, Zval, sys};
+use super::{Array, Error, Object, Result, Str, Zval, fatal, sys};
 
 unsafe extern "C" {
     fn zend_update_property_ex(
@@ -24,7 +24,7 @@ impl ClassRef {
     /// Runs the autoloaders if need be.
     pub(crate) fn find(name: &Str) -> Result<Option<Self>> {
         // SAFETY: it only reads the name, and returns a linked class or null.
-        let class = unsafe { sys::zend_lookup_class_ex(name.as_ptr(), ptr::null_mut(), 0) };
+        let class = fatal::unwinding(|| unsafe { sys::zend_lookup_class_ex(name.as_ptr(), ptr::null_mut(), 0) });
         Error::unless_thrown(NonNull::new(class).map(Self))
     }
 
@@ -70,7 +70,7 @@ impl ClassRef {
             if sys::object_init_ex(object.as_mut_ptr(), class) == sys::SUCCESS && !constructor.is_null() {
                 let (this, arguments) = ((*object.as_ptr()).value.obj, positional.as_ptr().cast_mut().cast());
                 let (count, named) = (positional.len() as u32, named.map_or(ptr::null_mut(), Array::as_ptr));
-                super::fatal::unwinding(|| {
+                fatal::unwinding(|| {
                     sys::zend_call_known_function(constructor, this, class, ptr::null_mut(), count, arguments, named)
                 });
                 if sys::exception_is_pending() {
@@ -85,7 +85,9 @@ impl ClassRef {
     /// `$object->name = $value`, as code inside this class would do it.
     pub(crate) fn assign(self, object: &Object, name: &Str, value: &Zval) -> Result<()> {
         // SAFETY: all four are live, and the engine copies the value.
-        unsafe { zend_update_property_ex(self.0.as_ptr(), object.as_ptr(), name.as_ptr(), value.as_ptr()) };
+        fatal::unwinding(|| unsafe {
+            zend_update_property_ex(self.0.as_ptr(), object.as_ptr(), name.as_ptr(), value.as_ptr())
+        });
         Error::unless_thrown(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, ptr};
 
-use super::{Zval, instantiate, request_local, sys};
+use super::{Zval, fatal, instantiate, request_local, sys};
 
 /// How ext/date's `timelib_time` starts, in every version of PHP.
 #[repr(C)]
@@ -38,7 +38,9 @@ pub(crate) fn date_time_immutable(seconds: i64, microseconds: u32) -> Option<Zva
     // pointer to its time stands just before it. Nothing else in a time depends on its microseconds.
     unsafe {
         let (this, class, slot) = (epoch.as_ptr(), epoch.class(), result.as_mut_ptr());
-        sys::zend_call_known_function(*set_timestamp, this, class, slot, 1, seconds.as_ptr(), ptr::null_mut());
+        fatal::unwinding(|| {
+            sys::zend_call_known_function(*set_timestamp, this, class, slot, 1, seconds.as_ptr(), ptr::null_mut())
+        });
         result.as_object()?.as_ptr().cast::<*mut Time>().sub(1).read().as_mut()?.microseconds = microseconds.into();
     }
     Some(result)

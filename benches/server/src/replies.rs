@@ -54,9 +54,13 @@ impl Replies {
     }
 }
 
+/// Every page of a query that ends in this comment is answered with its first, so the result has no end.
+const ENDLESS: &str = "/* endless */";
+
 /// The client's timestamp ends the body, and is all that differs between repeats of a request.
 fn without_timestamp(request: &Envelope) -> Result<&[u8]> {
     let timestamp = match Request::decode(request)? {
+        Request::Query { cql, .. } if cql.ends_with(ENDLESS) => return Ok(cql.as_bytes()),
         Request::Query { parameters, .. } | Request::Execute { parameters, .. } => parameters.timestamp,
         _ => None,
     };

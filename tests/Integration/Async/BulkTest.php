@@ -12,6 +12,7 @@ use Cassandra\Exception\InvalidSyntaxException;
 use Cassandra\Rows;
 use Cassandra\SimpleStatement;
 use Cassandra\Tests\Support\Expect;
+use Cassandra\Tests\Support\Gate;
 use Cassandra\Tests\Support\IntegrationTestCase;
 use Cassandra\Tests\Support\Proxy;
 use Generator;
@@ -46,42 +47,54 @@ final class BulkTest extends IntegrationTestCase
 
     public function testTheInputIsReadNoFurtherAheadThanTheConcurrency(): void
     {
-        $proxy = new Proxy('return $opcode === 0x0A ? 0.02 : null;');
+        $gate = new Gate('key-1-');
+        $session = $gate->proxy->builder()->build()->connect(self::keyspace());
         [$ended, $ahead] = [0, []];
-        $inputs = static function () use (&$ended, &$ahead): Generator {
+        $inputs = static function () use ($gate, &$ended, &$ahead): Generator {
             foreach (self::inputs(40) as $number => $arguments) {
                 $ahead[] = $number - $ended;
+                if ($number === 5) {
+                    $gate->open();
+                }
                 yield $arguments;
             }
         };
+        $count = static function () use (&$ended): void {
+            $ended++;
+        };
 
-        $proxy
-            ->builder()
-            ->build()
-            ->connect(self::keyspace())
-            ->executeMany($this->insert, $inputs(), concurrency: 5, onResult: static function () use (&$ended): void {
-                $ended++;
-            });
+        $session->executeMany($this->insert, $inputs(), concurrency: 5, onResult: $count);
 
         self::assertSame([40, 5], [$ended, max($ahead)]);
     }
 
     public function testOneSlowRequestHoldsUpNoOthers(): void
     {
-        $proxy = new Proxy('return str_contains($body, "key-1-") ? 3.0 : null;');
+        $proxy = new Proxy('return str_contains($body, "key-1-") ? "" : null;');
+        $session = $proxy->builder()->withRequestTimeout(60)->build()->connect(self::keyspace());
         $order = [];
+        $note = static function (int $key) use ($proxy, &$order): void {
+            if (array_push($order, $key) === 19) {
+                $proxy->hangUpOnAll();
+            }
+        };
 
-        $proxy
-            ->builder()
-            ->build()
-            ->connect(self::keyspace())
-            ->executeMany($this->insert, self::inputs(20), concurrency: 4, onResult: static function (int $key) use (
-                &$order,
-            ): void {
-                $order[] = $key;
-            });
+        $succeeded = $session->executeMany($this->insert, self::inputs(20), null, 4, onFailure: $note, onResult: $note);
 
-        self::assertSame([20, 1], [count($order), end($order)]);
+        self::assertSame([19, 20, 1], [$succeeded, count($order), end($order)]);
+    }
+
+    public function testTheTimeoutFailsARequestAndNotTheCall(): void
+    {
+        $proxy = new Proxy('return str_contains($body, "key-") ? "" : null;');
+        $session = $proxy->builder()->withRequestTimeout(600)->build()->connect(self::keyspace());
+        $insert = $session->prepare($this->insert);
+
+        Expect::throws(
+            BulkException::class,
+            'at key 1: Request timed out after 50ms',
+            static fn() => $session->executeMany($insert, self::inputs(1), ['timeout' => 0.05]),
+        );
     }
 
     public function testProgressRisesToTheTotalsInFlatMemory(): void

@@ -6,7 +6,7 @@ namespace Cassandra\Tests\Integration\Results;
 
 use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Exception\LogicException;
-use Cassandra\Exception\TimeoutException;
+use Cassandra\Exception\OverloadedException;
 use Cassandra\Rows;
 use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\IntegrationTestCase;
@@ -67,12 +67,14 @@ final class StreamTest extends IntegrationTestCase
 
     public function testAFailedPageThrowsAndCanBeAskedForAgain(): void
     {
-        $proxy = new Proxy('static $n = 0; return str_contains($body, "FROM numbers") && ++$n === 2 ? "" : null;');
-        $session = $proxy->builder()->withRequestTimeout(2)->build()->connect(self::keyspace());
+        $proxy = new Proxy(
+            'static $n = 0; return str_contains($body, "FROM numbers") && ++$n === 2 ? [0, pack("Nna*", 0x1001, 4, "busy")] : null;',
+        );
+        $session = $proxy->builder()->build()->connect(self::keyspace());
         $stream = $session->execute(self::QUERY, ['page_size' => 1])->stream();
         $stream->next();
 
-        Expect::throws(TimeoutException::class, 'Request timed out', $stream->valid(...));
+        Expect::throws(OverloadedException::class, 'busy', $stream->valid(...));
         self::assertSame([1, ['n' => 1]], [$stream->key(), $stream->current()]);
     }
 
