@@ -84,6 +84,22 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
+    /// Whether this is the cluster's only node, and enough for the level. It then has nothing to route or wait for.
+    fn suffices_alone(&self, table: &Table) -> bool {
+        use Consistency::*;
+        let keyspace = self.schema.keyspace(&table.keyspace).filter(|_| self.topology.members.len() == 1);
+        let factor = match keyspace.map(|keyspace| &keyspace.strategy) {
+            Some(Replication::Simple(factor)) => *factor,
+            Some(Replication::NetworkTopology(factors)) => factors.values().sum(),
+            Some(Replication::Other) | None => 0,
+        };
+        match self.consistency {
+            Any | One | LocalOne => factor > 0,
+            Two | Three => false,
+            _ => factor == 1,
+        }
+    }
+
     fn route(&self, table: &Table) -> Result<(Quota<'a>, Placement)> {
         let keyspace = self.schema.keyspace(&table.keyspace);
         let strategy = &keyspace.ok_or_else(|| refusal!("keyspace {} does not exist", table.keyspace))?.strategy;

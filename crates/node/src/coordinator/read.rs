@@ -19,6 +19,7 @@ use crate::value::sort_key::SortKey;
 impl<'a> Coordinator<'a> {
     pub(crate) fn read(&self, table: &Table, command: &ReadCommand) -> Result<Chunk> {
         match &command.partitions {
+            _ if self.suffices_alone(table) => self.local.replica.read(command),
             Partitions::One(key) => self.read_from(&self.contacts(table, key.token, READ_TIMEOUT)?, table, command),
             Partitions::Range(tokens, lookup) => self.read_range(table, command, tokens, lookup),
         }
@@ -67,8 +68,7 @@ impl<'a> Coordinator<'a> {
                 ahead.contacts(table, token, RANGE_TIMEOUT).is_ok_and(|others| ids(&others) == ids(&contacts))
             };
             let mut ends = self.topology.ring.tokens().filter(|end| (start..last).contains(end));
-            let is_alone = self.topology.members.len() == 1;
-            let end = ends.find(|end| !is_alone && !has_same_contacts(Token(end.0 + 1))).unwrap_or(last);
+            let end = ends.find(|end| !has_same_contacts(Token(end.0 + 1))).unwrap_or(last);
 
             part.partitions = Partitions::Range(start..=end, lookup.clone());
             let Chunk { fragments, cut_at } = self.read_from(&contacts, table, &part)?;

@@ -35,6 +35,9 @@ impl Coordinator<'_> {
         increments: Vec<Increment>,
         write_type: WriteType,
     ) -> Result<()> {
+        if increments.is_empty() && self.suffices_alone(table) {
+            return self.local.replica.apply(mutation);
+        }
         let (quota, placement) = self.route(table)?;
         let replicas = self.topology.replicas(&placement, mutation.key.token);
         quota.ensure_available(replicas.clone())?;
