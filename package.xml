@@ -344,6 +344,7 @@
    <file name="docs/results.md" role="doc"/>
    <file name="docs/routing.md" role="doc"/>
    <file name="docs/schema.md" role="doc"/>
+   <file name="docs/testing.md" role="doc"/>
    <file name="docs/types.md" role="doc"/>
   </dir>
  </contents>

@@ -214,7 +214,10 @@ final class KitTest extends RingTestCase
     {
         $node = $this->cluster->node(2);
         $socket = fsockopen($node->host(), $node->port());
-        Expect::eventually(static fn() => $node->connectionsAccepted() > 0 && $node->connectionsOpen() > 0, 'it is accepted');
+        Expect::eventually(
+            static fn() => $node->connectionsAccepted() > 0 && $node->connectionsOpen() > 0,
+            'it is accepted',
+        );
 
         $node->stop();
 
