@@ -32,7 +32,7 @@ final class ChaosTest extends ClientTestCase
         $this->start(['east' => 3, 'west' => 3], replicas: 3, timeout: 0.5);
         $builder = $this->builder()->withConstantSpeculativeExecutionPolicy(0.05)->withRequestTimeout(self::DEADLINE);
         $session = $this->warm($builder->withReconnectInterval(0.05), 3);
-        $this->acknowledged = $this->certain = $this->possible = array_fill(1, self::KEYS, 0);
+        [$this->acknowledged, $this->certain, $this->possible] = array_fill(0, 3, array_fill(1, self::KEYS, 0));
         $increments = [];
 
         foreach (['kill', 'pause', 'cutOff', 'restart'] as $fault) {
