@@ -32,4 +32,5 @@ mod value;
 pub use clock::Clock;
 pub use cluster::{Config, NodeSpec, parse_location, parse_topology};
 pub use node::{ClientState, Node, ScriptError};
+pub use storage::DataDirectoryError;
 pub use system::{CQL_VERSION, RELEASE_VERSION};

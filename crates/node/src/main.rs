@@ -72,7 +72,11 @@ struct Serve {
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "10800")]
     hint_window: Duration,
 
-    /// Run the CQL statements in this file first. May be repeated.
+    /// Keep the data in this directory, which is made if it is missing. [default: in memory]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+
+    /// Run the CQL statements in this file first; with --data-dir, only on the first start. May be repeated.
     #[arg(long, value_name = "FILE.cql")]
     init: Vec<PathBuf>,
 
@@ -184,6 +188,7 @@ impl Serve {
         let options = Options {
             cluster: Config { nodes, timeout: self.timeout, hint_window: self.hint_window, ..Config::default() },
             scripts: self.init,
+            data_directory: self.data_dir,
             users: self.user,
             tls: tls.map(|(certificate, key)| TlsFiles { certificate, key, client_authorities: self.tls_client_ca }),
             serves_tools: true,

@@ -61,7 +61,7 @@ pub struct Node {
 impl Node {
     /// Makes a cluster, and returns its first node.
     pub fn new(config: Config) -> Node {
-        Node { cluster: Cluster::new(config).into(), id: 0 }
+        Node { cluster: Cluster::new(config, None).into(), id: 0 }
     }
 
     /// All nodes of this one's cluster.

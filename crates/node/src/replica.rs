@@ -2,36 +2,46 @@
 
 use std::sync::Arc;
 
+use cassandra_protocol::Token;
 use foldhash::HashMap;
 use parking_lot::RwLock;
 use uuid::Uuid;
 
-use crate::error::{Result, ensure, refusal};
+use crate::error::{Result, refusal};
 use crate::schema::Keyspace;
-use crate::storage::{Chunk, Mutation, Partition, PartitionKey, ReadCommand, TableStore};
+use crate::storage::{Chunk, DataDirectory, Mutation, Partition, PartitionKey, ReadCommand, TableStore};
 
-#[derive(Debug, Default)]
+/// In memory, unless it has a directory.
+#[derive(Debug)]
 pub(crate) struct Replica {
+    /// With this node's first token.
+    directory: Option<(DataDirectory, Token)>,
     tables: RwLock<HashMap<Uuid, Arc<RwLock<TableStore>>>>,
 }
 
 impl Replica {
-    /// Follows a keyspace from one definition to the next.
+    pub(crate) fn new(directory: Option<&DataDirectory>, node: Token) -> Replica {
+        Replica { directory: directory.map(|directory| (directory.clone(), node)), tables: RwLock::default() }
+    }
+
+    /// Follows a keyspace from one definition to the next. A new table starts with what the directory has of it.
     pub(crate) fn migrate(&self, before: Option<&Keyspace>, after: Option<&Keyspace>) -> Result<()> {
-        let mut stores = self.tables.write();
         for (name, table) in after.iter().flat_map(|keyspace| &keyspace.tables) {
-            match before.and_then(|keyspace| keyspace.tables.get(name)) {
-                Some(old) if Arc::ptr_eq(old, table) => {}
-                Some(_) => stores[&table.id].write().redefine(table.clone()),
-                None => {
-                    ensure!(!stores.contains_key(&table.id), "A table with id {} already exists", table.id);
-                    stores.insert(table.id, RwLock::new(TableStore::new(table.clone())).into());
+            let store = match (before.and_then(|keyspace| keyspace.tables.get(name)), &self.directory) {
+                (Some(old), _) if Arc::ptr_eq(old, table) => continue,
+                (Some(_), _) => {
+                    self.store(table.id)?.write().redefine(table.clone())?;
+                    continue;
                 }
-            }
+                (None, Some((directory, node))) => TableStore::open(table.clone(), directory, *node)?,
+                (None, None) => TableStore::new(table.clone()),
+            };
+            self.tables.write().insert(table.id, RwLock::new(store).into());
         }
         for (name, table) in before.iter().flat_map(|keyspace| &keyspace.tables) {
             if after.is_none_or(|keyspace| !keyspace.tables.contains_key(name)) {
-                stores.remove(&table.id);
+                let store = self.tables.write().remove(&table.id);
+                store.map_or(Ok(()), |store| store.write().destroy())?;
             }
         }
         Ok(())
@@ -42,42 +52,36 @@ impl Replica {
     }
 
     pub(crate) fn apply(&self, Mutation { table, key, update }: Mutation) -> Result<()> {
-        self.store(table)?.write().apply(key, update);
-        Ok(())
+        self.store(table)?.write().apply(key, update)
     }
 
     pub(crate) fn read(&self, command: &ReadCommand) -> Result<Chunk> {
-        Ok(self.store(command.table)?.read().read(command))
+        self.store(command.table)?.read().read(command)
     }
 
-    /// All that is held of a partition, with its tombstones.
+    /// A partition whole, with its tombstones.
     pub(crate) fn partition(&self, table: Uuid, key: &PartitionKey) -> Result<Option<Partition>> {
-        Ok(self.store(table)?.read().partitions().get(key).cloned())
+        self.store(table)?.read().partition(key)
     }
 
     pub(crate) fn partitions(&self, table: Uuid) -> Result<Vec<(PartitionKey, Partition)>> {
-        Ok(self.store(table)?.read().partitions().clone().into_iter().collect())
+        self.store(table)?.read().partitions()
     }
 
-    /// Removes the other partitions, and leaves no tombstones for them.
     pub(crate) fn retain(&self, table: Uuid, keep: impl Fn(&PartitionKey) -> bool) -> Result<()> {
-        self.store(table)?.write().retain(keep);
-        Ok(())
-    }
-
-    /// Data in memory has nowhere to be flushed to.
-    pub(crate) fn flush(&self, table: Uuid) -> Result<()> {
-        self.store(table).map(drop)
-    }
-
-    /// Data in memory is merged as it is written. `now` is in seconds.
-    pub(crate) fn compact(&self, table: Uuid, _now: i64) -> Result<()> {
-        self.store(table).map(drop)
+        self.store(table)?.write().retain(keep)
     }
 
     pub(crate) fn truncate(&self, table: Uuid) -> Result<()> {
-        let content = self.store(table)?.write().take();
-        drop(content);
-        Ok(())
+        self.store(table)?.write().truncate()
+    }
+
+    pub(crate) fn flush(&self, table: Uuid) -> Result<()> {
+        self.store(table)?.read().flush()
+    }
+
+    /// `now` is in seconds.
+    pub(crate) fn compact(&self, table: Uuid, now: i64) -> Result<()> {
+        self.store(table)?.write().compact(now)
     }
 }

@@ -45,6 +45,7 @@ impl Cluster {
                 (_, None) => Change::Dropped,
                 _ => Change::Updated,
             };
+            self.save_keyspace(name, saved)?;
             for member in &topology.members {
                 member.replica.migrate(before, None)?;
                 member.replica.migrate(None, after)?;
@@ -52,7 +53,7 @@ impl Cluster {
             let change = SchemaChange { change, keyspace: name.clone(), target: SchemaTarget::Keyspace };
             self.announce(None, Event::Schema(change));
         }
-        self.install(saved.clone())?;
+        *self.schema.write() = saved.clone();
 
         topology.nodes().try_for_each(|member| member.hints.retain(|_| false))?;
         for (keyspace, table) in saved.user_tables() {

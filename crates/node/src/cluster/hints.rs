@@ -4,17 +4,22 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
-use super::{NodeId, Topology};
+use super::{Member, NodeId, Topology};
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::storage::Mutation;
+use crate::storage::{DataDirectory, Mutation};
 
 /// The hints that one node holds for others.
-#[derive(Debug, Default)]
-pub(crate) struct Hints(Mutex<BTreeMap<NodeId, Vec<Hint>>>);
+#[derive(Debug)]
+pub(crate) struct Hints {
+    /// Each with its number in the data directory.
+    queues: Mutex<BTreeMap<NodeId, Vec<(u64, Hint)>>>,
+    directory: Option<DataDirectory>,
+}
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Hint {
     pub mutation: Mutation,
     /// When it was made, in seconds.
@@ -22,26 +27,34 @@ pub(crate) struct Hint {
 }
 
 impl Hints {
-    pub(crate) fn store(&self, target: NodeId, hint: Hint) -> Result<()> {
-        self.0.lock().entry(target).or_default().push(hint);
+    pub(super) fn new(directory: Option<&DataDirectory>) -> Hints {
+        Hints { queues: Mutex::default(), directory: directory.cloned() }
+    }
+
+    pub(crate) fn store(&self, target: &Member, hint: Hint) -> Result<()> {
+        let saved = self.directory.as_ref().map(|directory| directory.save_hint(&(target.tokens[0].0, &hint)));
+        let number = saved.transpose()?.unwrap_or_default();
+        self.queues.lock().entry(target.id).or_default().push((number, hint));
         Ok(())
     }
 
     /// Shows `deliver` the hints for a node, and forgets them once it has taken them all.
-    pub(crate) fn hand_over(&self, target: NodeId, deliver: impl FnMut(&Hint) -> Result<()>) -> Result<()> {
-        let mut hints = self.0.lock();
-        hints.get(&target).into_iter().flatten().try_for_each(deliver)?;
-        hints.remove(&target);
-        Ok(())
+    pub(crate) fn hand_over(&self, target: NodeId, mut deliver: impl FnMut(&Hint) -> Result<()>) -> Result<()> {
+        let mut queues = self.queues.lock();
+        queues.get(&target).into_iter().flatten().try_for_each(|(_, hint)| deliver(hint))?;
+        self.forget(queues.remove(&target).into_iter().flatten())
     }
 
     pub(crate) fn retain(&self, keep: impl Fn(&Hint) -> bool) -> Result<()> {
-        self.0.lock().values_mut().for_each(|hints| hints.retain(&keep));
-        Ok(())
+        self.queues.lock().values_mut().try_for_each(|queue| self.forget(queue.extract_if(.., |(_, hint)| !keep(hint))))
+    }
+
+    fn forget(&self, mut hints: impl Iterator<Item = (u64, Hint)>) -> Result<()> {
+        hints.try_for_each(|(number, _)| self.directory.iter().try_for_each(|directory| directory.remove_hint(number)))
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.0.lock().values().map(Vec::len).sum()
+        self.queues.lock().values().map(Vec::len).sum()
     }
 }
 
@@ -62,4 +75,16 @@ pub(super) fn deliver(topology: &Topology, schema: &Schema, now: i64) -> Result<
         })?;
     }
     Ok(())
+}
+
+/// All nodes are up at a start, so the hints in a data directory are handed over at once, and by any of them.
+pub(super) fn recover(directory: &DataDirectory, topology: &Topology, schema: &Schema, now: i64) -> Result<()> {
+    let holder = &topology.members[0].hints;
+    for (number, (token, hint)) in directory.hints::<(i64, Hint)>()? {
+        match topology.nodes().find(|member| member.tokens[0].0 == token) {
+            Some(target) => holder.queues.lock().entry(target.id).or_default().push((number, hint)),
+            None => directory.remove_hint(number)?,
+        }
+    }
+    deliver(topology, schema, now)
 }

@@ -54,11 +54,14 @@ impl Cluster {
         let mut topology = self.topology.write();
         ensure_healthy(&topology)?;
         let (id, schema) = (topology.members.len(), self.schema());
-        let member = Member::new(id, NodeSpec { tokens: layout::joining_tokens(id), ..spec }, self.clock.millis());
+        // Nodes are numbered afresh when a data directory is opened, so this number's tokens may be taken.
+        let is_free = |tokens: &Vec<Token>| topology.nodes().all(|member| member.tokens != *tokens);
+        let tokens = (id..).map(layout::joining_tokens).find(is_free).unwrap_or_default();
+        let member = Member::new(id, NodeSpec { tokens, ..spec }, self.directory.as_ref(), self.clock.millis());
         for keyspace in schema.user_keyspaces() {
             member.replica.migrate(None, Some(keyspace))?;
         }
-        move_data(&mut topology, &schema, |members| members.push(member))?;
+        move_data(self, &mut topology, &schema, |members| members.push(member))?;
         Ok(id)
     }
 
@@ -74,7 +77,7 @@ impl Cluster {
         let mut topology = self.topology.write();
         ensure_healthy(&topology)?;
         ensure!(topology.nodes().count() > 1, "The last node cannot leave");
-        move_data(&mut topology, &self.schema(), |members| {
+        move_data(self, &mut topology, &self.schema(), |members| {
             members[node].tokens.clear();
             members[node].condition.is_stopped = true;
         })?;
@@ -94,7 +97,12 @@ fn ensure_healthy(topology: &Topology) -> Result<()> {
 }
 
 /// Changes the ring, sends each partition to its new replicas, and removes it from those that no longer hold it.
-fn move_data(topology: &mut Topology, schema: &Schema, change: impl FnOnce(&mut Vec<Member>)) -> Result<()> {
+fn move_data(
+    cluster: &Cluster,
+    topology: &mut Topology,
+    schema: &Schema,
+    change: impl FnOnce(&mut Vec<Member>),
+) -> Result<()> {
     let old_ring = topology.ring.clone();
     let old_placements = schema.user_keyspaces().map(|keyspace| topology.placement(&keyspace.strategy)).collect_vec();
     change(&mut topology.members);
@@ -111,8 +119,13 @@ fn move_data(topology: &mut Topology, schema: &Schema, change: impl FnOnce(&mut 
                     topology.members[*target].replica.apply(mutation)?;
                 }
             }
-            source.replica.retain(table.id, |key| after(key.token).contains(&source.id))?;
         }
+    }
+    // Only now that the data is where the new ring looks for it may a restart find that ring, and the old copies go.
+    cluster.save_ring(topology)?;
+    for ((keyspace, table), member) in itertools::iproduct!(schema.user_tables().collect_vec(), &topology.members) {
+        let placement = topology.placement(&keyspace.strategy);
+        member.replica.retain(table.id, |key| placement[topology.ring.range_of(key.token)].contains(&member.id))?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 //! both are needed, that lock is taken before the schema's.
 
 mod checkpoint;
+mod directory;
 mod hints;
 mod layout;
 mod membership;
@@ -29,7 +30,7 @@ use crate::cql::ast::Ddl;
 use crate::ddl::{self, Surroundings};
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::storage::PartitionKey;
+use crate::storage::{DataDirectory, PartitionKey};
 use crate::system;
 
 const PARTITION_LOCKS: usize = 64;
@@ -67,6 +68,7 @@ pub(crate) struct Cluster {
     pub clock: Clock,
     pub timeout: Option<Duration>,
     pub hint_window: Duration,
+    directory: Option<DataDirectory>,
     topology: RwLock<Topology>,
     schema: RwLock<Arc<Schema>>,
     schema_change: Mutex<()>,
@@ -83,18 +85,22 @@ pub(crate) struct Announcement {
 }
 
 impl Cluster {
-    pub(crate) fn new(Config { nodes, cluster_name, clock, timeout, hint_window }: Config) -> Cluster {
+    pub(crate) fn new(
+        Config { nodes, cluster_name, clock, timeout, hint_window }: Config,
+        directory: Option<&DataDirectory>,
+    ) -> Cluster {
         let count = nodes.len();
         let member = |(id, mut spec): (NodeId, NodeSpec)| {
             if spec.tokens.is_empty() {
                 spec.tokens = layout::founding_tokens(id, count);
             }
-            Member::new(id, spec, clock.millis())
+            Member::new(id, spec, directory, clock.millis())
         };
         Cluster {
             topology: Topology::new(nodes.into_iter().enumerate().map(member).collect()).into(),
             schema: RwLock::new(system::initial_schema().into()),
             schema_change: Mutex::new(()),
+            directory: directory.cloned(),
             partition_locks: [const { Mutex::new(()) }; PARTITION_LOCKS],
             events: broadcast::Sender::new(EVENT_QUEUE),
             name: cluster_name,
@@ -143,18 +149,13 @@ impl Cluster {
         let Some(change) = ddl::apply(&mut next, keyspace, ddl, &mut surroundings)? else {
             return Ok(QueryResult::Void);
         };
+        self.save_keyspace(keyspace, &next)?;
         for member in &topology.members {
             member.replica.migrate(current.keyspace(keyspace), next.keyspace(keyspace))?;
         }
         next.version = uuid::Uuid::new_v4();
-        self.install(next.into())?;
+        *self.schema.write() = next.into();
         self.announce(None, Event::Schema(change.clone()));
         Ok(QueryResult::SchemaChange(change.into()))
-    }
-
-    /// Every change of the schema ends here.
-    fn install(&self, schema: Arc<Schema>) -> Result<()> {
-        *self.schema.write() = schema;
-        Ok(())
     }
 }

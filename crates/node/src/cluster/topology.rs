@@ -15,6 +15,7 @@ use super::NodeSpec;
 use super::hints::Hints;
 use crate::prepared::PreparedStatements;
 use crate::replica::Replica;
+use crate::storage::DataDirectory;
 
 /// More replication settings than a schema is likely to have at once.
 const CACHED_PLACEMENTS: usize = 64;
@@ -72,7 +73,12 @@ impl Condition {
 }
 
 impl Member {
-    pub(super) fn new(id: NodeId, NodeSpec { address, location, tokens }: NodeSpec, now: i64) -> Member {
+    pub(super) fn new(
+        id: NodeId,
+        NodeSpec { address, location, tokens }: NodeSpec,
+        directory: Option<&DataDirectory>,
+        now: i64,
+    ) -> Member {
         // The same layout gives the same ids, so a cluster that is started again is known again.
         let half = |part: &str| Token::of(format!("{part} {id} {tokens:?}").as_bytes()).0 as u64;
         let bytes = Uuid::from_u64_pair(half("high"), half("low")).into_bytes();
@@ -81,12 +87,13 @@ impl Member {
             address,
             location,
             host_id: uuid::Builder::from_random_bytes(bytes).into_uuid(),
+            replica: Replica::new(directory, tokens[0]),
             tokens,
             started_at: now,
             condition: Condition::default(),
             lost: BTreeMap::new(),
-            replica: Replica::default(),
-            hints: Hints::default(),
+
+            hints: Hints::new(directory),
             prepared: PreparedStatements::default(),
         }
     }

@@ -109,9 +109,9 @@ impl<'a> Coordinator<'a> {
             if !is_off || self.consistency.is_serial() {
                 versions.mend()?;
             }
-            merged.apply(key.clone(), versions.merged.update);
+            merged.apply(key.clone(), versions.merged.update)?;
         }
-        let mut chunk = merged.read(command);
+        let mut chunk = merged.read(command)?;
         chunk.cut_at = chunk.cut_at.or_else(|| horizon.map(|key| Position { key: key.clone(), row: None }));
         Ok(chunk)
     }

@@ -79,11 +79,11 @@ mod tests {
             let (mut row, mut update) = (Row::default(), Partition::default());
             row.mark(Cell { timestamp: 0, value: Some(value::int(0)), ttl: 0, at: 0 });
             update.merge_row(value::int(position), row);
-            store.apply(key(partition), update);
+            store.apply(key(partition), update).unwrap();
         }
         let fetched = Counter::new(0);
         let fetch = |command: &ReadCommand| {
-            let chunk = store.read(command);
+            let chunk = store.read(command)?;
             fetched.update(|count| count + chunk.fragments.iter().map(|fragment| fragment.rows.len()).sum::<usize>());
             Ok(chunk)
         };

@@ -80,7 +80,7 @@ impl Coordinator<'_> {
         let down_for = self.local.lost.get(&target.id).map_or(0, |since| (now - since).max(0));
         let is_wanted = (down_for as u128) < self.cluster.hint_window.as_millis();
         if is_wanted {
-            self.local.hints.store(target.id, Hint { mutation: mutation.clone(), at: now / 1000 })?;
+            self.local.hints.store(target, Hint { mutation: mutation.clone(), at: now / 1000 })?;
         }
         Ok(is_wanted)
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::quote_name;
 
@@ -331,7 +332,7 @@ pub struct CreateIndex {
     pub properties: Properties,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IndexedPart {
     Values,
     Keys,

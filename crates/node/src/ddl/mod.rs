@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use cassandra_protocol::response::{Change as Verb, SchemaChange, SchemaTarget};
 
-pub(crate) use self::options::MAX_TTL;
+pub(crate) use self::options::{MAX_TTL, defaults as default_options};
 use crate::cql::ast::{AbsentObject, Change, Ddl, Properties, Property};
 use crate::error::{ErrorKind, Result, ServerError, bail, ensure, refusal, unsupported};
 use crate::schema::{Keyspace, KeyspaceKind, Schema, Table};

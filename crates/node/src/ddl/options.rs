@@ -40,7 +40,7 @@ const STRATEGIES: [(&str, [&str; 2]); 4] = [
     ),
 ];
 
-pub(super) fn defaults() -> TableOptions {
+pub(crate) fn defaults() -> TableOptions {
     use OptionValue::*;
     let class = |name: &str| OptionMap::from([("class".to_owned(), name.to_owned())]);
     let map = |checked: Result<OptionMap>| Map(checked.expect("the defaults are valid"));

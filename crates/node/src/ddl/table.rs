@@ -203,8 +203,7 @@ pub(super) fn alter(keyspace: &Keyspace, table: &mut Table, alteration: &AlterTa
 }
 
 fn add_column(keyspace: &Keyspace, table: &mut Table, definition: &ColumnDefinition) -> Result<()> {
-    let known = table.columns.iter().chain(table.dropped_columns.values().map(|dropped| &dropped.column));
-    let column = new_column(keyspace, definition, ColumnId(known.map(|column| column.id.0 + 1).max().unwrap_or(0)))?;
+    let column = new_column(keyspace, definition, table.next_column_id())?;
     ensure!(!table.compact_storage, "Cannot add new column to a COMPACT STORAGE table");
     ensure!(!column.is_static() || !table.clustering().is_empty(), "{STATIC_NEEDS_CLUSTERING}");
     ensure!(!nests_non_frozen(keyspace, &column.ty), "{NESTED_NON_FROZEN} for column {column}");

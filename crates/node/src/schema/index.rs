@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cassandra_protocol::CqlType;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Column, ColumnId};
@@ -9,7 +10,7 @@ use crate::cql::ast::{IndexedPart, Operator};
 use crate::value::number::Number;
 use crate::value::sort_key::{self, SortKey};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Index {
     pub name: String,
     pub kind: IndexKind,
@@ -20,7 +21,7 @@ pub struct Index {
     pub options: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IndexKind {
     Legacy,
     StorageAttached,

@@ -2,6 +2,7 @@
 //! whatever was left alone.
 
 mod index;
+mod stored;
 mod table;
 mod types;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use cassandra_protocol::ring::Replication;
 pub use index::{Index, IndexKind, Similarity};
+use serde::{Deserialize, Serialize};
 pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, OptionValue, Table, TableOptions};
 pub(crate) use types::resolve_type;
 pub use types::{DataType, UserTypeDefinition};
@@ -24,20 +26,21 @@ pub struct Schema {
     pub version: Uuid,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Keyspace {
     pub name: Arc<str>,
     pub kind: KeyspaceKind,
     /// The options as `system_schema.keyspaces` shows them, with the strategy's full name under `class`.
     pub replication: BTreeMap<String, String>,
     /// What those options mean.
+    #[serde(skip, default = "unknown_strategy")]
     pub strategy: Replication,
     pub durable_writes: bool,
     pub tables: BTreeMap<String, Arc<Table>>,
     pub types: BTreeMap<String, UserTypeDefinition>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum KeyspaceKind {
     User,
     /// Read-only, with rows that the node makes up from its own state.
@@ -71,7 +74,17 @@ impl Schema {
     }
 }
 
+fn unknown_strategy() -> Replication {
+    Replication::Other
+}
+
 impl Keyspace {
+    /// Works the strategy out from the options.
+    pub(crate) fn with_strategy(self) -> Keyspace {
+        let strategy = Replication::from_options(self.replication.iter().map(|(name, value)| (&**name, &**value)));
+        Keyspace { strategy, ..self }
+    }
+
     /// The index of this name, with its table.
     pub fn index(&self, name: &str) -> Option<(&Arc<Table>, &Index)> {
         self.tables.values().find_map(|table| Some((table, table.indexes.iter().find(|index| index.name == name)?)))

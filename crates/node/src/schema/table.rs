@@ -3,6 +3,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use cassandra_protocol::CqlType;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{DataType, Index};
@@ -10,7 +11,7 @@ use crate::cql::quote_name;
 use crate::error::{Result, refusal};
 
 /// `Display` gives `keyspace.table`, quoted where CQL needs it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub id: Uuid,
     pub keyspace: Arc<str>,
@@ -19,16 +20,17 @@ pub struct Table {
     pub columns: Vec<Arc<Column>>,
     pub dropped_columns: BTreeMap<String, DroppedColumn>,
     pub indexes: Vec<Index>,
+    #[serde(deserialize_with = "super::stored::read_options")]
     pub options: TableOptions,
     pub is_counter: bool,
     pub compact_storage: bool,
 }
 
 /// What cells are stored under. It survives a rename.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ColumnId(pub u32);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub id: ColumnId,
     pub name: Arc<str>,
@@ -39,7 +41,7 @@ pub struct Column {
     pub descending: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ColumnKind {
     PartitionKey,
     Clustering,
@@ -47,7 +49,7 @@ pub enum ColumnKind {
     Regular,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DroppedColumn {
     pub column: Arc<Column>,
     /// In microseconds. Writes from before it stay invisible if the column comes back.
@@ -57,7 +59,7 @@ pub struct DroppedColumn {
 /// Every option by name, in the normal form in which Cassandra shows it.
 pub type TableOptions = BTreeMap<&'static str, OptionValue>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum OptionValue {
     Boolean(bool),
     Int(i32),
@@ -94,6 +96,12 @@ impl Table {
 
     pub fn primary_key(&self) -> &[Arc<Column>] {
         &self.columns[..self.columns.partition_point(|column| column.is_primary_key())]
+    }
+
+    /// An id that no column has had, so that a new column never meets the cells of a dropped one.
+    pub(crate) fn next_column_id(&self) -> ColumnId {
+        let known = self.columns.iter().chain(self.dropped_columns.values().map(|dropped| &dropped.column));
+        ColumnId(known.map(|column| column.id.0 + 1).max().unwrap_or(0))
     }
 
     pub(crate) fn sort_columns(&mut self) {

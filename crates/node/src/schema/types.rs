@@ -4,6 +4,7 @@ use std::sync::Arc;
 use cassandra_protocol::CqlType;
 use cassandra_protocol::types::{MAX_DEPTH, UserType};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Keyspace;
 use crate::cql::ast::Type;
@@ -14,14 +15,15 @@ use crate::error::{Result, bail, ensure, refusal, unsupported};
 const MAX_PARTS: usize = 10_000;
 
 /// A type with the way in which it is stored. `Display` writes it as the schema tables do, with every `frozen`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DataType {
+    #[serde(serialize_with = "super::stored::write_type", deserialize_with = "super::stored::read_type")]
     pub cql: CqlType,
     /// A collection or user type that is not frozen, and so keeps a cell for each of its parts.
     pub multi_cell: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UserTypeDefinition {
     pub name: String,
     pub fields: Vec<(String, DataType)>,

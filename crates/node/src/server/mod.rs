@@ -27,7 +27,9 @@ use tokio_rustls::TlsAcceptor;
 use self::control::Control;
 use self::listener::Listener;
 use self::observer::Observer;
-use crate::{Config, Node, NodeSpec, ScriptError};
+use crate::cluster::Cluster;
+use crate::storage::DataDirectory;
+use crate::{Config, DataDirectoryError, Node, NodeSpec, ScriptError};
 
 const MOST_THREADS: usize = 4;
 
@@ -49,6 +51,8 @@ pub struct Options {
     pub cluster: Config,
     /// CQL files to run before the first client is served.
     pub scripts: Vec<PathBuf>,
+    /// Where the data is kept, if not in memory. The scripts run on it only until they have once succeeded.
+    pub data_directory: Option<PathBuf>,
     /// With any, clients must log in.
     pub users: Vec<User>,
     pub tls: Option<TlsFiles>,
@@ -72,6 +76,8 @@ pub enum StartError {
     File { path: PathBuf, cause: String },
     #[error("{}:{error}", path.display())]
     Script { path: PathBuf, error: ScriptError },
+    #[error(transparent)]
+    DataDirectory(#[from] DataDirectoryError),
     #[error("cannot start a thread: {0}")]
     Threads(#[from] io::Error),
 }
@@ -93,6 +99,7 @@ impl Default for Options {
         Self {
             cluster,
             scripts: Vec::new(),
+            data_directory: None,
             users: Vec::new(),
             tls: None,
             serves_tools: false,
@@ -152,13 +159,19 @@ impl Server {
 
 /// Needs a runtime.
 fn open(options: Options) -> Result<(Node, Control), StartError> {
-    let Options { mut cluster, scripts, users, tls, serves_tools, observes_requests } = options;
+    let Options { mut cluster, scripts, data_directory, users, tls, serves_tools, observes_requests } = options;
     let tls = tls.as_ref().map(TlsFiles::acceptor).transpose()?;
     let observer = observes_requests.then(Observer::default);
     let shared = Arc::new(Shared { users, tls, serves_tools, observer, connections: AtomicU64::new(0) });
     let sockets = listener::bind_all(&mut cluster.nodes)?;
-    let first = Node::new(cluster);
-    scripts.iter().try_for_each(|path| run_script(&first, path))?;
+    let first = match data_directory {
+        Some(path) => open_directory(&path, cluster, &scripts)?,
+        None => {
+            let node = Node::new(cluster);
+            run_scripts(&node, &scripts)?;
+            node
+        }
+    };
     let mut listeners = Vec::new();
     for (node, socket) in first.all().into_iter().zip(sockets) {
         let address = node.address();
@@ -182,6 +195,22 @@ impl StartError {
     fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }
+}
+
+fn open_directory(path: &Path, config: Config, scripts: &[PathBuf]) -> Result<Node, StartError> {
+    const INITIALIZED: &str = "initialized";
+    let directory = DataDirectory::open(path, &config.clock)?;
+    let node = Node { cluster: Cluster::open(config, &directory)?.into(), id: 0 };
+    let failed = |cause| StartError::file(path, cause);
+    if !scripts.is_empty() && directory.load::<bool>(INITIALIZED).map_err(failed)?.is_none() {
+        run_scripts(&node, scripts)?;
+        directory.save(INITIALIZED, &true).map_err(failed)?;
+    }
+    Ok(node)
+}
+
+fn run_scripts(node: &Node, paths: &[PathBuf]) -> Result<(), StartError> {
+    paths.iter().try_for_each(|path| run_script(node, path))
 }
 
 fn run_script(node: &Node, path: &Path) -> Result<(), StartError> {

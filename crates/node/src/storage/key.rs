@@ -5,12 +5,14 @@ use std::sync::Arc;
 use cassandra_protocol::Token;
 use cassandra_protocol::token::put_key_component;
 use cassandra_protocol::wire::Reader;
+use serde::{Deserialize, Serialize};
 
 use crate::schema::Column;
 use crate::value::Value;
 use crate::value::sort_key::{self, AFTER_ALL, SortKey};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "(Value, bool)", into = "(Value, bool)")]
 pub(crate) struct PartitionKey {
     pub token: Token,
     pub bytes: Value,
@@ -44,6 +46,18 @@ impl PartitionKey {
         let mut reader = Reader::new(&self.bytes);
         let next = || reader.short_bytes().ok().filter(|_| reader.take(1).is_ok());
         std::iter::from_fn(next).nth(position).map(Value::from)
+    }
+}
+
+impl From<(Value, bool)> for PartitionKey {
+    fn from((bytes, is_composite): (Value, bool)) -> Self {
+        PartitionKey::from_bytes(bytes, is_composite)
+    }
+}
+
+impl From<PartitionKey> for (Value, bool) {
+    fn from(key: PartitionKey) -> Self {
+        (key.bytes, key.is_composite)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing is changed in place: a write is data with timestamps, and is merged with what is there. The order in which
 //! writes arrive therefore makes no difference, and the same merge can reconcile the answers of several replicas.
 
+mod disk;
 mod key;
 mod partition;
 mod row;
@@ -12,17 +13,20 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use cassandra_protocol::Token;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+pub(crate) use disk::DataDirectory;
+pub use disk::DataDirectoryError;
 pub(crate) use key::{Clustering, PartitionKey, Slice};
 pub(crate) use partition::Partition;
-pub(crate) use row::{Cell, Deletion, Entry, Row};
+pub(crate) use row::{Cell, Deletion, Entry, Horizon, Row};
 pub(crate) use table::{TableStore, indexed_values};
 
 use crate::value::sort_key::SortKey;
 
 /// A write to one partition.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Mutation {
     pub table: Uuid,
     pub key: PartitionKey,

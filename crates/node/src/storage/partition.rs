@@ -1,15 +1,16 @@
 use std::collections::{BTreeMap, btree_map};
-use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::sync::Arc;
 
 use itertools::Either;
+use serde::{Deserialize, Serialize};
 
-use super::{Deletion, Entry, PartitionKey, Row, Slice};
+use super::{Deletion, Entry, Horizon, PartitionKey, Row, Slice};
 use crate::schema::ColumnId;
 use crate::value::sort_key::SortKey;
 
 /// A partition's content, or a change to it. It holds nothing that its own deletions hide.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Partition {
     deletion: Option<Deletion>,
     /// Range deletions, as steps: each is in force from its key up to the next.
@@ -89,16 +90,7 @@ impl Partition {
         reversed: bool,
         after: Option<&'a [u8]>,
     ) -> impl Iterator<Item = (&'a SortKey, &'a Arc<Row>)> {
-        let rows = slices.iter().filter_map(move |slice| {
-            let (start, end) = (&*slice.start, &*slice.end);
-            let bounds = match after {
-                Some(after) if if reversed { after <= start } else { after >= end } => return None,
-                Some(after) if reversed => (Included(start), Excluded(after.min(end))),
-                Some(after) if after >= start => (Excluded(after), Excluded(end)),
-                _ => (Included(start), Excluded(end)),
-            };
-            Some(self.rows.range::<[u8], _>(bounds))
-        });
+        let rows = stretches(slices, reversed, after).map(|bounds| self.rows.range::<[u8], _>(bounds));
         if reversed { Either::Left(rows.flatten().rev()) } else { Either::Right(rows.flatten()) }
     }
 
@@ -107,6 +99,19 @@ impl Partition {
         let statics = self.statics.iter().map(|row| Entry { key: key.clone(), statics: Some(row.clone()), row: None });
         let row = |(position, row): (&SortKey, &Arc<Row>)| Some((position.clone(), row.clone()));
         statics.chain(self.rows.iter().map(move |pair| Entry { key: key.clone(), statics: None, row: row(pair) }))
+    }
+
+    /// Drops what lies beyond the horizon, and tells whether anything is left.
+    pub(super) fn sweep(&mut self, horizon: Horizon) -> bool {
+        self.deletion.take_if(|deletion| !horizon.keeps(deletion));
+        let mut previous = None;
+        self.steps.retain(|_, step| {
+            step.take_if(|deletion| !horizon.keeps(deletion));
+            std::mem::replace(&mut previous, *step) != *step
+        });
+        self.statics.take_if(|row| !Arc::make_mut(row).sweep(horizon));
+        self.rows.retain(|_, row| Arc::make_mut(row).sweep(horizon));
+        self.has_head() || !self.rows.is_empty()
     }
 
     pub(super) fn retain_columns(&mut self, keep: impl Fn(ColumnId) -> bool) {
@@ -119,6 +124,51 @@ impl Partition {
         let steps = self.steps.keys().map(|key| key.len() + 8).sum::<usize>();
         8 + self.statics.as_ref().map_or(20, |row| row.weight()) + rows + steps
     }
+}
+
+/// What a store that keeps a partition's rows apart from the rest of it, its head, needs of it.
+impl Partition {
+    pub(super) fn has_head(&self) -> bool {
+        self.deletion.is_some() || !self.steps.is_empty() || self.statics.is_some()
+    }
+
+    pub(super) fn row_keys(&self) -> impl Iterator<Item = &SortKey> {
+        self.rows.keys()
+    }
+
+    /// Where merging this deletes rows that it does not name.
+    pub(super) fn deleted_slices(&self) -> Vec<Slice> {
+        if self.deletion.is_some() {
+            return vec![Slice::all()];
+        }
+        let steps = self.steps.iter().zip(self.steps.keys().skip(1)).filter(|((_, step), _)| step.is_some());
+        steps.map(|((start, _), end)| Slice { start: start.clone(), end: end.clone() }).collect()
+    }
+
+    pub(super) fn take_rows(&mut self) -> BTreeMap<SortKey, Arc<Row>> {
+        std::mem::take(&mut self.rows)
+    }
+
+    /// Puts back a row that was taken.
+    pub(super) fn restore_row(&mut self, key: SortKey, row: Row) {
+        self.rows.insert(key, row.into());
+    }
+}
+
+/// What is left of some slices for a read that has come as far as the row `after`.
+pub(super) fn stretches<'a>(
+    slices: &'a [Slice],
+    reversed: bool,
+    after: Option<&'a [u8]>,
+) -> impl DoubleEndedIterator<Item = (Bound<&'a [u8]>, Bound<&'a [u8]>)> {
+    slices.iter().filter_map(move |slice| {
+        let (start, end) = (&*slice.start, &*slice.end);
+        match after {
+            Some(after) if reversed => (after > start).then(|| (Included(start), Excluded(after.min(end)))),
+            Some(after) if after >= start => (after < end).then_some((Excluded(after), Excluded(end))),
+            _ => Some((Included(start), Excluded(end))),
+        }
+    })
 }
 
 #[cfg(test)]

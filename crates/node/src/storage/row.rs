@@ -5,21 +5,22 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cassandra_protocol::CqlType;
+use serde::{Deserialize, Serialize};
 
 use super::PartitionKey;
-use crate::schema::{Column, ColumnId, ColumnKind};
+use crate::schema::{Column, ColumnId, ColumnKind, Table};
 use crate::value::sort_key::SortKey;
 use crate::value::{self, Value};
 
 /// Hides whatever was written at or before its timestamp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Deletion {
     pub timestamp: i64,
     /// When it was made, in seconds.
     pub at: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Cell {
     pub timestamp: i64,
     /// A tombstone has none.
@@ -53,15 +54,36 @@ impl Cell {
     }
 }
 
+/// What compaction may forget: whatever is dead, and older than the table's `gc_grace_seconds`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Horizon {
+    now: i64,
+    since: i64,
+}
+
+impl Horizon {
+    pub(crate) fn of(table: &Table, now: i64) -> Horizon {
+        Horizon { now, since: now - i64::from(table.int_option("gc_grace_seconds")) }
+    }
+
+    pub(super) fn keeps(self, deletion: &Deletion) -> bool {
+        deletion.at >= self.since
+    }
+
+    fn keeps_cell(self, cell: &Cell) -> bool {
+        cell.at >= self.since || cell.live_value(self.now).is_some()
+    }
+}
+
 /// An element of a collection or a field of a user type.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Part {
     /// A set's element, a map's key, or a field's position. A list's elements have none.
     pub key: Value,
     pub cell: Cell,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 enum ColumnData {
     Whole(Cell),
     Parts { deletion: Option<Deletion>, parts: BTreeMap<SortKey, Part> },
@@ -105,7 +127,7 @@ impl ColumnData {
 }
 
 /// A row, or a partition's static columns. It holds nothing that its own deletions hide.
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub clustering: Box<[Value]>,
     /// Written by INSERT, it keeps the row alive when all its columns are null.
@@ -174,6 +196,21 @@ impl Row {
         !self.is_empty()
     }
 
+    /// Drops what lies beyond the horizon, and tells whether anything is left.
+    pub(super) fn sweep(&mut self, horizon: Horizon) -> bool {
+        self.marker.take_if(|marker| !horizon.keeps_cell(marker));
+        self.deletion.take_if(|deletion| !horizon.keeps(deletion));
+        self.columns.retain_mut(|(_, data)| match data {
+            ColumnData::Whole(cell) => horizon.keeps_cell(cell),
+            ColumnData::Parts { deletion, parts } => {
+                deletion.take_if(|deletion| !horizon.keeps(deletion));
+                parts.retain(|_, part| horizon.keeps_cell(&part.cell));
+                deletion.is_some() || !parts.is_empty()
+            }
+        });
+        !self.is_empty()
+    }
+
     pub(crate) fn retain_columns(&mut self, keep: impl Fn(ColumnId) -> bool) {
         self.columns.retain(|(id, _)| keep(*id));
     }
@@ -206,10 +243,11 @@ impl Row {
         !seen.is_live(now)
     }
 
-    /// The tombstones and expired cells that a read must step over. Those from before `since` could have been purged.
-    pub(crate) fn tombstones(&self, since: i64, now: i64) -> usize {
-        let cells = self.cells().filter(|cell| cell.live_value(now).is_none() && cell.at >= since).count();
-        cells.max(usize::from(self.deletion.is_some_and(|deletion| deletion.at >= since) && !self.is_live(now)))
+    /// The tombstones and expired cells that a read must step over. Those beyond the horizon do not count.
+    pub(crate) fn tombstones(&self, horizon: Horizon) -> usize {
+        let now = horizon.now;
+        let cells = self.cells().filter(|cell| cell.live_value(now).is_none() && horizon.keeps_cell(cell)).count();
+        cells.max(usize::from(self.deletion.is_some_and(|deletion| horizon.keeps(&deletion)) && !self.is_live(now)))
     }
 
     fn data(&self, column: ColumnId) -> Option<&ColumnData> {

@@ -1,76 +1,218 @@
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::sync::Arc;
 
-use super::{Chunk, Fragment, Partition, PartitionKey, Partitions, Position, ReadCommand};
+use cassandra_protocol::Token;
+use itertools::Itertools;
+
+use super::disk::{DataDirectory, DiskTable};
+use super::{Chunk, Fragment, Horizon, Partition, PartitionKey, Partitions, Position, ReadCommand, Slice};
 use crate::cql::ast::IndexedPart;
+use crate::error::Result;
 use crate::schema::{Column, Index, Table};
 use crate::value::sort_key::SortKey;
 use crate::value::{self, Value};
 
-/// For each term, the partitions that have held it. None is ever taken out, since every row read is checked anyway.
+/// For each term, the partitions that have held it. Only compaction takes any out, since every row read is checked
+/// anyway.
 type Postings = BTreeMap<SortKey, BTreeSet<PartitionKey>>;
 
-/// One table's partitions in the order of the ring, in memory.
+/// One table's partitions in the order of the ring.
 #[derive(Debug)]
 pub(crate) struct TableStore {
     table: Arc<Table>,
-    partitions: BTreeMap<PartitionKey, Partition>,
+    medium: Medium,
+    /// Always in memory, and built when a table on disk is opened.
     indexes: BTreeMap<String, Postings>,
+}
+
+#[derive(Debug)]
+enum Medium {
+    Memory(BTreeMap<PartitionKey, Partition>),
+    Disk(DiskTable),
 }
 
 impl TableStore {
     pub(crate) fn new(table: Arc<Table>) -> TableStore {
-        TableStore { table, partitions: BTreeMap::new(), indexes: BTreeMap::new() }
+        TableStore { table, medium: Medium::Memory(BTreeMap::new()), indexes: BTreeMap::new() }
     }
 
-    /// Empties the store and returns what it held, which the caller may take its time to free.
-    pub(crate) fn take(&mut self) -> TableStore {
-        std::mem::replace(self, TableStore::new(self.table.clone()))
+    pub(crate) fn open(table: Arc<Table>, directory: &DataDirectory, node: Token) -> Result<TableStore> {
+        let mut store = TableStore { medium: Medium::Disk(directory.table(node, &table)?), ..TableStore::new(table) };
+        store.build_indexes(&[])?;
+        Ok(store)
     }
 
     /// Forgets dropped columns and indexes, and builds new indexes.
-    pub(crate) fn redefine(&mut self, table: Arc<Table>) {
+    pub(crate) fn redefine(&mut self, table: Arc<Table>) -> Result<()> {
         let old = std::mem::replace(&mut self.table, table.clone());
         let is_kept = |id| table.columns.iter().any(|column| column.id == id);
-        if !old.columns.iter().all(|column| is_kept(column.id)) {
-            self.partitions.values_mut().for_each(|partition| partition.retain_columns(is_kept));
+        match &mut self.medium {
+            Medium::Memory(_) if old.columns.iter().all(|column| is_kept(column.id)) => {}
+            Medium::Memory(partitions) => {
+                partitions.values_mut().for_each(|partition| partition.retain_columns(is_kept))
+            }
+            Medium::Disk(disk) => disk.redefine(&table),
         }
-        self.indexes.retain(|name, _| table.indexes.iter().any(|index| index.name == *name));
-        for index in table.indexes.iter().filter(|index| !old.indexes.contains(index)) {
-            self.partitions.iter().for_each(|(key, partition)| post(&mut self.indexes, &table, index, key, partition));
+        self.build_indexes(&old.indexes)
+    }
+
+    /// Leaves the table with postings for just its indexes, of which `built` have theirs already.
+    fn build_indexes(&mut self, built: &[Index]) -> Result<()> {
+        let TableStore { table, medium, indexes } = self;
+        let (kept, new): (Vec<_>, Vec<_>) = table.indexes.iter().partition(|index| built.contains(index));
+        indexes.retain(|name, _| kept.iter().any(|index| index.name == *name));
+        if new.is_empty() {
+            return Ok(());
         }
+        medium.visit(|key, partition| new.iter().for_each(|index| post(indexes, table, index, key, partition)))
     }
 
-    pub(crate) fn partitions(&self) -> &BTreeMap<PartitionKey, Partition> {
-        &self.partitions
-    }
-
-    pub(crate) fn retain(&mut self, keep: impl Fn(&PartitionKey) -> bool) {
-        self.partitions.retain(|key, _| keep(key));
-    }
-
-    pub(crate) fn apply(&mut self, key: PartitionKey, update: Partition) {
+    pub(crate) fn apply(&mut self, key: PartitionKey, update: Partition) -> Result<()> {
         self.table.indexes.iter().for_each(|index| post(&mut self.indexes, &self.table, index, &key, &update));
-        match self.partitions.entry(key) {
-            btree_map::Entry::Occupied(mut partition) => partition.get_mut().merge(update),
-            btree_map::Entry::Vacant(place) => drop(place.insert(update)),
+        match &mut self.medium {
+            Medium::Memory(partitions) => match partitions.entry(key) {
+                btree_map::Entry::Occupied(mut partition) => partition.get_mut().merge(update),
+                btree_map::Entry::Vacant(place) => drop(place.insert(update)),
+            },
+            Medium::Disk(disk) => disk.apply(&key, update)?,
         }
+        Ok(())
     }
 
-    pub(crate) fn read(&self, command: &ReadCommand) -> Chunk {
+    pub(crate) fn read(&self, command: &ReadCommand) -> Result<Chunk> {
         let (tokens, lookup) = match &command.partitions {
-            Partitions::One(key) => return chunk(command, self.partitions.get_key_value(key).into_iter()),
+            Partitions::One(key) => return self.read_keys(command, std::iter::once(key)),
             Partitions::Range(tokens, lookup) => (tokens, lookup),
         };
-        let first = PartitionKey::first_of(*tokens.start());
-        let first = command.after.as_ref().map_or(&first, |after| (&after.key).max(&first));
-        let in_range = |(key, _): &(&PartitionKey, &Partition)| key.token <= *tokens.end();
-        let Some((index, term)) = lookup else {
-            return chunk(command, self.partitions.range(first..).take_while(in_range));
-        };
-        let keys = self.indexes.get(index).and_then(|postings| postings.get(term));
-        let keys = keys.into_iter().flat_map(|keys| keys.range(first..));
-        chunk(command, keys.filter_map(|key| self.partitions.get_key_value(key)).take_while(in_range))
+        let resumed = command.after.as_ref().map(|after| &after.key).filter(|key| key.token >= *tokens.start());
+        let first = resumed.cloned().unwrap_or_else(|| PartitionKey::first_of(*tokens.start()));
+        let in_range = |key: &PartitionKey| key.token <= *tokens.end();
+        match (lookup, &self.medium) {
+            (Some((index, term)), _) => {
+                let keys = self.indexes.get(index).and_then(|postings| postings.get(term));
+                self.read_keys(
+                    command,
+                    keys.into_iter().flat_map(|keys| keys.range(&first..)).take_while(|key| in_range(key)),
+                )
+            }
+            (None, Medium::Memory(partitions)) => {
+                Ok(chunk(command, partitions.range(first..).take_while(|(key, _)| in_range(key))))
+            }
+            (None, Medium::Disk(disk)) => {
+                let keys = disk.keys(first.token, resumed).take_while(|key| key.as_ref().map_or(true, in_range));
+                read_disk(disk, command, keys)
+            }
+        }
+    }
+
+    fn read_keys<'a>(&self, command: &ReadCommand, keys: impl Iterator<Item = &'a PartitionKey>) -> Result<Chunk> {
+        match &self.medium {
+            Medium::Memory(partitions) => Ok(chunk(command, keys.filter_map(|key| partitions.get_key_value(key)))),
+            Medium::Disk(disk) => read_disk(disk, command, keys.cloned().map(Ok)),
+        }
+    }
+
+    pub(crate) fn partition(&self, key: &PartitionKey) -> Result<Option<Partition>> {
+        match &self.medium {
+            Medium::Memory(partitions) => Ok(partitions.get(key).cloned()),
+            Medium::Disk(disk) => Ok(Some(whole(disk, key)?).filter(|partition| *partition != Partition::default())),
+        }
+    }
+
+    pub(crate) fn partitions(&self) -> Result<Vec<(PartitionKey, Partition)>> {
+        let mut all = Vec::new();
+        self.medium.visit(|key, partition| all.push((key.clone(), partition.clone())))?;
+        Ok(all)
+    }
+
+    /// Forgets the other partitions, without tombstones.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&PartitionKey) -> bool) -> Result<()> {
+        match &mut self.medium {
+            Medium::Memory(partitions) => partitions.retain(|key, _| keep(key)),
+            Medium::Disk(disk) => {
+                disk.keys(Token::MIN, None).filter_ok(|key| !keep(key)).try_for_each(|key| disk.remove(&key?))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn truncate(&mut self) -> Result<()> {
+        match &mut self.medium {
+            Medium::Memory(partitions) => partitions.clear(),
+            Medium::Disk(disk) => disk.clear()?,
+        }
+        self.indexes.clear();
+        Ok(())
+    }
+
+    /// Removes the files of a table that was dropped.
+    pub(crate) fn destroy(&self) -> Result<()> {
+        if let Medium::Disk(disk) = &self.medium { disk.destroy() } else { Ok(()) }
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        if let Medium::Disk(disk) = &self.medium { disk.flush() } else { Ok(()) }
+    }
+
+    /// Drops what is overwritten, and what has been dead for longer than `gc_grace_seconds`.
+    pub(crate) fn compact(&mut self, now: i64) -> Result<()> {
+        match &mut self.medium {
+            Medium::Memory(partitions) => {
+                partitions.retain(|_, partition| partition.sweep(Horizon::of(&self.table, now)))
+            }
+            Medium::Disk(disk) => disk.compact()?,
+        }
+        self.build_indexes(&[])
+    }
+}
+
+impl Medium {
+    fn visit(&self, mut visitor: impl FnMut(&PartitionKey, &Partition)) -> Result<()> {
+        match self {
+            Medium::Memory(partitions) => partitions.iter().for_each(|(key, partition)| visitor(key, partition)),
+            Medium::Disk(disk) => {
+                for key in disk.keys(Token::MIN, None) {
+                    let key = key?;
+                    visitor(&key, &whole(disk, &key)?);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn whole(disk: &DiskTable, key: &PartitionKey) -> Result<Partition> {
+    disk.load(key, &[Slice::all()], false, None, usize::MAX)
+}
+
+/// Loads one row more than the command asks for, which shows where its answer is cut off.
+fn read_disk(
+    disk: &DiskTable,
+    command: &ReadCommand,
+    keys: impl Iterator<Item = Result<PartitionKey>>,
+) -> Result<Chunk> {
+    let mut loaded = Vec::new();
+    let mut room = command.limit.saturating_add(1);
+    for key in keys {
+        let key = key?;
+        let Some(after) = command.progress_in(&key) else { continue };
+        let partition = disk.load(&key, &command.slices, command.reversed, after, room)?;
+        room -= partition.row_keys().count().max(1);
+        loaded.push((key, partition));
+        if room == 0 {
+            break;
+        }
+    }
+    Ok(chunk(command, loaded.iter().map(|(key, partition)| (key, partition))))
+}
+
+impl ReadCommand {
+    /// The last row read of a partition, if any was; nothing if the partition is done.
+    fn progress_in(&self, key: &PartitionKey) -> Option<Option<&[u8]>> {
+        match self.after.as_ref().filter(|after| after.key == *key) {
+            Some(after) => after.row.as_deref().map(Some),
+            None => Some(None),
+        }
     }
 }
 
@@ -82,10 +224,7 @@ fn chunk<'a>(command: &ReadCommand, partitions: impl Iterator<Item = (&'a Partit
             chunk.cut_at = chunk.fragments.last().map(|last| Position { key: last.key.clone(), row: None });
             break;
         }
-        let after = match command.after.as_ref().filter(|after| after.key == *key) {
-            Some(Position { row: None, .. }) => continue,
-            after => after.and_then(|after| after.row.as_deref()),
-        };
+        let Some(after) = command.progress_in(key) else { continue };
         let mut all = partition.rows(&command.slices, command.reversed, after);
         let rows: Vec<_> = all.by_ref().take(room).map(|(position, row)| (position.clone(), row.clone())).collect();
         room -= rows.len().max(1);

@@ -100,7 +100,9 @@ pub(crate) fn snapshot(table: &Arc<Table>, keys: &[PartitionKey], node: &Coordin
         }
         let mut partition = Partition::default();
         partition.merge_row(clustering.key, row);
-        store.apply(PartitionKey::new(&key_values(table.partition_key())), partition);
+        store
+            .apply(PartitionKey::new(&key_values(table.partition_key())), partition)
+            .expect("a store in memory cannot fail");
     }
     store
 }

@@ -130,7 +130,7 @@ impl Select {
                 limit: expected_rows,
             };
             let fetch = |command: &ReadCommand| match &made_up {
-                Some(store) => Ok(store.read(command)),
+                Some(store) => store.read(command),
                 // Cassandra reads for an aggregate page by page, so its counts stay low.
                 None if !matches!(self.grouping, Grouping::EachRow) => coordinator.read(table, command),
                 None => coordinator.read(table, command).and_then(|chunk| watch.count(&chunk, request).map(|()| chunk)),

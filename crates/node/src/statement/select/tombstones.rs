@@ -7,7 +7,7 @@ use cassandra_protocol::response::Acknowledgements;
 use crate::error::{ErrorKind, Result, ServerError};
 use crate::schema::Table;
 use crate::statement::Request;
-use crate::storage::Chunk;
+use crate::storage::{Chunk, Horizon};
 
 const WARNING_THRESHOLD: usize = 1000;
 const FAILURE_THRESHOLD: usize = 100_000;
@@ -26,10 +26,10 @@ impl<'a> TombstoneWatch<'a> {
 
     pub(super) fn count(&self, chunk: &Chunk, request: &Request<'_>) -> Result<()> {
         let now = request.scope.now;
-        let since = now - i64::from(self.table.int_option("gc_grace_seconds"));
+        let horizon = Horizon::of(self.table, now);
         for (_, row) in chunk.fragments.iter().flat_map(|fragment| &fragment.rows) {
             self.rows.update(|count| count + usize::from(row.is_live(now)));
-            self.tombstones.update(|count| count + row.tombstones(since, now));
+            self.tombstones.update(|count| count + row.tombstones(horizon));
         }
         if self.tombstones.get() <= FAILURE_THRESHOLD {
             return Ok(());
