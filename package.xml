@@ -110,6 +110,7 @@
    <file name="crates/node/Cargo.toml" role="src"/>
    <file name="crates/node/src/clock.rs" role="src"/>
    <file name="crates/node/src/cluster/checkpoint.rs" role="src"/>
+   <file name="crates/node/src/cluster/directory.rs" role="src"/>
    <file name="crates/node/src/cluster/hints.rs" role="src"/>
    <file name="crates/node/src/cluster/layout.rs" role="src"/>
    <file name="crates/node/src/cluster/membership.rs" role="src"/>
@@ -155,6 +156,7 @@
    <file name="crates/node/src/replica.rs" role="src"/>
    <file name="crates/node/src/schema/index.rs" role="src"/>
    <file name="crates/node/src/schema/mod.rs" role="src"/>
+   <file name="crates/node/src/schema/stored.rs" role="src"/>
    <file name="crates/node/src/schema/table.rs" role="src"/>
    <file name="crates/node/src/schema/types.rs" role="src"/>
    <file name="crates/node/src/server/connection.rs" role="src"/>
@@ -187,6 +189,9 @@
    <file name="crates/node/src/statement/write/limits.rs" role="src"/>
    <file name="crates/node/src/statement/write/mod.rs" role="src"/>
    <file name="crates/node/src/statement/write/operation.rs" role="src"/>
+   <file name="crates/node/src/storage/disk/mod.rs" role="src"/>
+   <file name="crates/node/src/storage/disk/sweep.rs" role="src"/>
+   <file name="crates/node/src/storage/disk/table.rs" role="src"/>
    <file name="crates/node/src/storage/key.rs" role="src"/>
    <file name="crates/node/src/storage/mod.rs" role="src"/>
    <file name="crates/node/src/storage/partition.rs" role="src"/>
