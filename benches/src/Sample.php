@@ -110,7 +110,7 @@ final class Sample
     }
 
     /** Returns the number of steps run, which is one at least. */
-    private static function repeat(Closure $step, float $seconds): int
+    public static function repeat(Closure $step, float $seconds): int
     {
         $end = hrtime(true) + ($seconds * 1e9);
         $steps = 0;
@@ -130,7 +130,7 @@ final class Sample
     }
 
     /** User and system time of all threads, in µs. */
-    private static function cpuTime(): int
+    public static function cpuTime(): int
     {
         $usage = getrusage();
         $seconds = $usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec'];
