@@ -252,6 +252,7 @@
    <file name="src/codec/input.rs" role="src"/>
    <file name="src/codec/mod.rs" role="src"/>
    <file name="src/codec/scalar.rs" role="src"/>
+   <file name="src/codec/sorted.rs" role="src"/>
    <file name="src/codec/unset.rs" role="src"/>
    <file name="src/container/element.rs" role="src"/>
    <file name="src/container/keyed.rs" role="src"/>
@@ -342,6 +343,7 @@
    <file name="docs/async.md" role="doc"/>
    <file name="docs/errors.md" role="doc"/>
    <file name="docs/install.md" role="doc"/>
+   <file name="docs/migrating.md" role="doc"/>
    <file name="docs/node.md" role="doc"/>
    <file name="docs/performance.md" role="doc"/>
    <file name="docs/production.md" role="doc"/>

@@ -3,8 +3,6 @@
 //! Encodings are canonical, because the server compares keys as it gets them: sets and map keys are in Cassandra's
 //! order at every depth, and every field of a tuple or user type is written.
 
-use std::ops::Range;
-
 use bytes::BufMut;
 use cassandra_protocol::{
     CqlType,
@@ -18,11 +16,9 @@ use super::{
     error::Result,
     input::{Bytes, Input},
     is_array_key,
+    sorted::Sorted,
 };
 use crate::exception::excerpt;
-
-/// The size of the length before a value, and of a collection's count.
-const PREFIX: usize = size_of::<i32>();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -136,13 +132,12 @@ impl<B: Bytes> Input<B> {
             }
             _ => return Err(self.mismatch(ty)),
         };
-        let mut sorted = Sorted::start(key, out);
+        let mut sorted = Sorted::start(key, entries.len(), out);
         for (index, (entry_key, entry_value)) in entries.iter().enumerate() {
             let start = out.len();
             entry_key.put_element(key, mode, out).map_err(|error| error.within(format_args!("key {index}")))?;
-            let key_end = out.len();
             entry_value.put_element(value, mode, out).map_err(|error| error.within(format_args!("value {index}")))?;
-            sorted.note(start..out.len(), key_end);
+            sorted.note(out, start);
         }
         if sorted.finish(out) < entries.len() {
             return Err(BindError::expected(BindErrorKind::Range, ty, "two keys that are equal in that type"));
@@ -161,13 +156,14 @@ impl<B: Bytes> Input<B> {
     }
 
     fn put_set(&self, ty: &CqlType, element_type: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
-        let mut sorted = Sorted::start(element_type, out);
-        for (index, element) in self.elements(ty, mode)?.enumerate() {
+        let elements = self.elements(ty, mode)?;
+        let mut sorted = Sorted::start(element_type, elements.len(), out);
+        for (index, element) in elements.enumerate() {
             let start = out.len();
             element
                 .put_element(element_type, mode, out)
                 .map_err(|error| error.within(format_args!("element {index}")))?;
-            sorted.note(start..out.len(), out.len());
+            sorted.note(out, start);
         }
         sorted.finish(out);
         Ok(())
@@ -251,38 +247,4 @@ fn put_raw(bytes: &[u8], ty: &CqlType, out: &mut Vec<u8>) -> Result<()> {
     })?;
     out.extend_from_slice(bytes);
     Ok(())
-}
-
-/// Puts the entries of a set or map in the order of their keys, once they have been written in any order.
-struct Sorted<'a> {
-    key_type: &'a CqlType,
-    start: usize,
-    /// Where each entry lies, and where its key ends.
-    entries: Vec<(Range<usize>, usize)>,
-}
-
-impl<'a> Sorted<'a> {
-    fn start(key_type: &'a CqlType, out: &mut Vec<u8>) -> Self {
-        out.put_i32(0);
-        Self { key_type, start: out.len(), entries: Vec::new() }
-    }
-
-    fn note(&mut self, entry: Range<usize>, key_end: usize) {
-        self.entries.push((entry, key_end));
-    }
-
-    /// Keeps the first of equal keys, and returns how many entries are left.
-    fn finish(mut self, out: &mut Vec<u8>) -> usize {
-        let key = |(entry, key_end): &(Range<usize>, usize)| &out[entry.start + PREFIX..*key_end];
-        let order = |left: &_, right: &_| value::compare(self.key_type, key(left), key(right));
-        if !self.entries.is_sorted_by(|left, right| order(left, right).is_lt()) {
-            self.entries.sort_by(order);
-            self.entries.dedup_by(|left, right| order(left, right).is_eq());
-            let end = out.len();
-            self.entries.iter().for_each(|(entry, _)| out.extend_from_within(entry.clone()));
-            out.drain(self.start..end);
-        }
-        out[self.start - PREFIX..self.start].copy_from_slice(&(self.entries.len() as i32).to_be_bytes());
-        self.entries.len()
-    }
 }

@@ -7,6 +7,7 @@ mod form;
 mod infer;
 mod input;
 mod scalar;
+mod sorted;
 mod unset;
 
 pub(crate) use self::{

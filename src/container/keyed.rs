@@ -1,6 +1,6 @@
 //! `Set` and `Map`. A set is a map without values.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, ops::Deref};
 
 use cassandra_protocol::CqlType;
 
@@ -9,7 +9,7 @@ use crate::{
     exception::Exception,
     serialized::Serialized,
     types::{self, DataType},
-    zend::{self, Array, Cursor, Dimensions, Iterable, Obj, Owned, PhpAllocator, PhpVec, Result, Zval},
+    zend::{self, Array, Cursor, Dimensions, Iterable, Obj, Owned, PhpAllocator, Result, Zval},
 };
 
 #[derive(Clone)]
@@ -89,7 +89,7 @@ impl Container for Set {
         self.keys()
     }
 
-    fn elements(&self) -> PhpVec<Zval> {
+    fn elements(&self) -> impl Deref<Target = [Zval]> {
         PhpAllocator::collect(self.table.borrow().iter().map(|(key, ())| key.clone()))
     }
 
@@ -157,8 +157,13 @@ impl Container for Map {
         Array::list(self.table.borrow().iter().map(|(_, value)| value))
     }
 
-    fn elements(&self) -> PhpVec<Zval> {
-        PhpAllocator::collect(self.table.borrow().iter().flat_map(|(key, value)| [key.clone(), value.clone()]))
+    fn elements(&self) -> impl Deref<Target = [Zval]> {
+        let mut elements = PhpAllocator::vec(2 * self.len());
+        for (key, value) in self.table.borrow().iter() {
+            elements.push(key.clone());
+            elements.push(value.clone());
+        }
+        elements
     }
 
     fn fields(&self, order: Order) -> Vec<(&'static str, Zval)> {

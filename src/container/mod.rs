@@ -8,6 +8,8 @@ mod keyed;
 mod sequence;
 mod table;
 
+use std::ops::Deref;
+
 use self::element::Identity;
 pub(crate) use self::{
     keyed::{Map, Set},
@@ -17,7 +19,7 @@ use crate::{
     serialized::Serialized,
     types::DataType,
     value::VALUE,
-    zend::{Array, ClassBuilder, Comparison, Iterable, Owned, PhpVec, Result, Zval},
+    zend::{Array, ClassBuilder, Comparison, Iterable, Owned, Result, Zval},
 };
 
 /// The order in which a set or a map lists its entries.
@@ -37,8 +39,8 @@ pub(crate) trait Container: Iterable + Clone {
     /// What `values()` returns.
     fn values(&self) -> Owned<Array>;
 
-    /// Every element, with a map's keys and values in turn.
-    fn elements(&self) -> PhpVec<Zval>;
+    /// Every element, with a map's keys and values in turn. It may borrow the container, so call no PHP code meanwhile.
+    fn elements(&self) -> impl Deref<Target = [Zval]>;
 
     /// The properties after `type`.
     fn fields(&self, _order: Order) -> Vec<(&'static str, Zval)> {

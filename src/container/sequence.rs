@@ -1,6 +1,9 @@
 //! `Collection`, `Tuple` and `UserTypeValue`, whose elements stand in a row.
 
-use std::cell::RefCell;
+use std::{
+    cell::{Ref, RefCell},
+    ops::Deref,
+};
 
 use cassandra_protocol::CqlType;
 
@@ -89,7 +92,8 @@ impl Collection {
             let wanted = Identity::of(&wanted);
             return Ok(self.elements.borrow().iter().position(|element| Identity::of(element) == wanted));
         }
-        for (index, element) in self.elements().iter().enumerate() {
+        // A comparison can call a program's `__toString`.
+        for (index, element) in self.values().values().enumerate() {
             if element.loosely_equals(value)? {
                 return Ok(Some(index));
             }
@@ -183,8 +187,8 @@ where
         }
     }
 
-    fn elements(&self) -> PhpVec<Zval> {
-        self.elements.borrow().clone()
+    fn elements(&self) -> impl Deref<Target = [Zval]> {
+        Ref::map(self.elements.borrow(), |elements| &elements[..])
     }
 
     fn restore(data_type: &DataType, data: Serialized<'_>) -> Option<Result<Self>> {

@@ -68,6 +68,7 @@ impl<V: Clone> Table<V> {
             // The last slot stays, as the next position follows from it.
             let last = self.slots.last().map(|last| last.position);
             self.slots.retain(|slot| slot.value.is_some() || Some(slot.position) == last);
+            self.slots.shrink_to_fit();
             self.index = None;
         }
         Some(entry)
@@ -75,7 +76,8 @@ impl<V: Clone> Table<V> {
 
     fn index(&mut self) -> &mut Index {
         self.index.get_or_insert_with(|| {
-            let mut index = Index::with_capacity_and_hasher_in(self.len, Default::default(), Default::default());
+            let mut index =
+                Index::with_capacity_and_hasher_in(self.slots.capacity(), Default::default(), Default::default());
             let live = self.slots.iter().enumerate().filter(|(_, slot)| slot.value.is_some());
             index.extend(live.map(|(number, slot)| (Identity::of(&slot.key), number)));
             Box::new(index)

@@ -116,8 +116,9 @@ impl Big {
             None | Some(0) => return Err(Malformed::NoDigits),
             Some(position) => return Err(Malformed::Stray(position)),
         }
-        if let Some(small) = str::from_utf8(digits).ok().and_then(|digits| i64::from_str_radix(digits, radix).ok()) {
-            return Ok(Self::Small(if negative { -small } else { small }));
+        if let Some(number) = str::from_utf8(digits).ok().and_then(|digits| i128::from_str_radix(digits, radix).ok()) {
+            let number = if negative { -number } else { number };
+            return Ok(number.try_into().map_or_else(|_| Self::Large(Box::new(number.into())), Self::Small));
         }
         let significant = digits.iter().skip_while(|&&digit| digit == b'0').count();
         let digits = Some(&digits[digits.len() - significant..]).filter(|digits| digits.len() as u64 <= MAX_BITS);

@@ -7,7 +7,7 @@ use chrono::{Months, TimeDelta};
 
 use crate::{
     exception::Exception,
-    zend::{self, Object, Result, Zval},
+    zend::{self, Error, Object, Result, Zval},
 };
 
 pub(crate) const INTERFACE: &str = "DateTimeInterface";
@@ -21,12 +21,8 @@ pub(super) fn now_nanos() -> i64 {
 
 /// A `DateTime` at `+00:00`.
 pub(super) fn new(seconds: i64, microseconds: i64) -> Result<Zval> {
-    let date_time = zend::instantiate("DateTime", &[format!("@{seconds}").into()])?;
-    if let Some(object) = date_time.as_object().filter(|_| microseconds != 0) {
-        let time = seconds.rem_euclid(SECONDS_PER_DAY);
-        object.call("setTime", &[time / 3600, time / 60 % 60, time % 60, microseconds].map(Zval::from))?;
-    }
-    Ok(date_time)
+    let immutable = Error::unless_thrown(zend::date_time_immutable(seconds, microseconds as u32))?;
+    zend::call_static("DateTime::createFromImmutable", &[immutable.into()])
 }
 
 /// What a `DateTimeInterface` holds.

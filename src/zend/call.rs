@@ -54,6 +54,11 @@ fn call(object: Option<&Zval>, callable: &Zval, arguments: &[Zval]) -> Result<Zv
     }
 }
 
+/// Calls `Class::method`.
+pub(crate) fn call_static(method: &str, arguments: &[Zval]) -> Result<Zval> {
+    call(None, &method.into(), arguments)
+}
+
 /// `new $class(...$arguments)`, for a class of PHP's that has a constructor.
 pub(crate) fn instantiate(class: &str, arguments: &[Zval]) -> Result<Zval> {
     let mut object = Zval::NULL;

@@ -50,7 +50,7 @@ pub(crate) use self::{
     args::Args,
     array::{Array, ArrayBuilder, Key},
     builder::{ClassBuilder, Plain},
-    call::{instantiate, notice, precision},
+    call::{call_static, instantiate, notice, precision},
     class_ref::ClassRef,
     date::date_time_immutable,
     error::{Error, Result},

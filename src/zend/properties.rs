@@ -27,8 +27,16 @@ unsafe extern "C" fn refresh<T: Class>(object: *mut sys::zend_object) -> *mut sy
         let fresh = compute.and_then(|compute| error::or_throw(|| compute(Obj::<T>::from_ptr(object))));
         let table = &raw mut (*object).properties;
         if (*table).is_null() {
-            *table = ArrayBuilder::with_capacity(0).finish().into_raw().cast();
-        } else if (**table).gc.refcount > 1 {
+            // A new array serves as it is. A shared one is copied, since the table is written in place.
+            let fresh = fresh.unwrap_or_else(|| ArrayBuilder::with_capacity(0).finish());
+            *table = if (*fresh.as_ptr()).gc.refcount == 1 {
+                fresh.into_raw().cast()
+            } else {
+                sys::zend_array_dup(fresh.as_ptr())
+            };
+            return *table;
+        }
+        if (**table).gc.refcount > 1 {
             let shared = table.replace(sys::zend_array_dup(*table));
             (*shared).gc.refcount -= 1;
         }

@@ -73,6 +73,17 @@ final class EncodingTest extends IntegrationTestCase
         yield ['frozen<list<int>>', [3 => 7, 9 => 7], '[7, 7]'];
         yield ['frozen<set<int>>', [2, -1, 2], '{-1, 2}'];
         yield ['frozen<map<text, bigint>>', ['b' => 1, '10' => 2], "{'10': 2, 'b': 1}"];
+        yield [
+            'frozen<set<bigint>>',
+            [PHP_INT_MAX, 0, PHP_INT_MIN, -1],
+            '{-9223372036854775808, -1, 0, 9223372036854775807}',
+        ];
+        yield [
+            'frozen<set<text>>',
+            ['same start b', 'é', 'same start a', '', 'same', 'same start b'],
+            "{'', 'same', 'same start a', 'same start b', 'é'}",
+        ];
+        yield ['frozen<set<decimal>>', ['10', '-2.5', '9.0', '9.00'], '{-2.5, 9.0, 10}'];
         yield ['frozen<map<int, text>>', ['a', 'b'], "{0: 'a', 1: 'b'}"];
         yield [
             'tuple<int, frozen<set<int>>>',
