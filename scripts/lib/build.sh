@@ -9,7 +9,7 @@ has_libclang() { "$root/scripts/lib/find-libclang.sh"; }
 
 has_php_extension() { php --ri "$1" >/dev/null; }
 
-has_php_fpm() { compgen -G "$(php -r 'echo dirname(PHP_BINARY, 2);')/sbin/php-fpm*"; }
+has_php_fpm() { compgen -G '/usr/sbin/php-fpm*' || compgen -G "$(php -r 'echo dirname(PHP_BINARY, 2);')/sbin/php-fpm*"; }
 
 # Arguments are further pairs for `require`, so that one installation serves all.
 require_build_tools() {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use cassandra_client::schema::Detail;
 use cassandra_client::{
-    Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Pending, Urgency, Work,
+    Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Pending, Returned, Urgency, Work,
 };
 
 use super::call::Call;
@@ -39,11 +39,15 @@ impl Session {
             keyspace: keyspace.clone().into(),
             is_closed: false.into(),
         });
+        let client = session.client(config)?;
+        if client.is_connected(&keyspace) {
+            return Ok(Future::ready(&session, Yields::Session, Ok(Returned::Nothing.into())));
+        }
         // Each step has the connect timeout; this only bounds a long run of nodes that all take it.
         let timeout = config.connect_timeout * 3 + Duration::from_secs(config.contact_points.len() as u64);
         let options = Options { timeout, ..cluster.main.options.clone() };
         let execution = Box::new(Execution { work: Work::Connect, keyspace, options });
-        Self::submit(&session, session.client(config)?, execution, Yields::Session, Instant::now(), Urgency::Blocking)
+        Self::submit(&session, client, execution, Yields::Session, Instant::now(), Urgency::Blocking)
     }
 
     pub(super) fn keyspace(&self) -> Keyspace {

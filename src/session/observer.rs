@@ -57,12 +57,12 @@ fn report() -> Result<()> {
     let reports = reactor::current()?.take_reports();
     observers.undelivered.borrow_mut().extend(reports);
     observers.is_reporting.set(true);
-    let result = std::iter::from_fn(|| observers.undelivered.borrow_mut().pop_front()).try_for_each(|report| {
+    // A fatal error in an observer unwinds, and shutdown functions run after it.
+    let _reporting = scopeguard::guard((), |()| observers.is_reporting.set(false));
+    std::iter::from_fn(|| observers.undelivered.borrow_mut().pop_front()).try_for_each(|report| {
         let observer = observers.expected.borrow_mut().remove(&report.observer);
         observer.map_or(Ok(()), |observer| observer.invoke(&[describe(report).into()]).map(drop))
-    });
-    observers.is_reporting.set(false);
-    result
+    })
 }
 
 fn describe(report: Report) -> RequestReport {

@@ -42,7 +42,7 @@ final class Fpm
         $global = "[global]\nerror_log={$this->directory}/log\nprocess_control_timeout=20";
         file_put_contents("{$this->directory}/conf", "{$global}\n[test]\n{$settings}\n");
 
-        $ini = ['opcache.enable=1', 'opcache.file_update_protection=0', 'memory_limit=32M'];
+        $ini = ['opcache.enable=1', 'opcache.file_update_protection=0', 'memory_limit=32M', 'output_buffering=0'];
         array_push($ini, 'error_reporting=-1', 'display_errors=1', 'html_errors=0', 'log_errors=0');
         if ($preload !== null) {
             $user = posix_getpwuid(posix_geteuid())['name'];

@@ -58,6 +58,15 @@ impl Client {
         &self.config
     }
 
+    /// Whether a [`Work::Connect`] would have nothing to do.
+    #[inline]
+    pub fn is_connected(&self, keyspace: &Keyspace) -> bool {
+        self.reactor.engine().cluster(self.cluster).is_some_and(|cluster| {
+            let live = cluster.topology.nodes.values().filter(|node| node.down.is_none());
+            live.filter_map(|node| node.pool(keyspace)).any(|pool| !pool.connections.is_empty())
+        })
+    }
+
     /// Whether a statement's marker types still hold on this cluster.
     #[inline]
     pub fn is_current(&self, prepared: &Prepared) -> bool {

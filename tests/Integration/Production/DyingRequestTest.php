@@ -95,12 +95,7 @@ final class DyingRequestTest extends ProductionTestCase
         string $code,
         int $slack = 45,
     ): void {
-        // Answers "SELECT n" with one list of n empty blobs, whose objects take far more memory than their bytes.
-        $proxy = new Proxy(<<<'PHP'
-            if (!preg_match('/SELECT (\d+)/', $body, $count)) return null;
-            $list = pack('N', $count[1]) . str_repeat("\0", 4 * $count[1]);
-            return [8, pack('N3n5N2', 2, 1, 1, 0, 0, 0, 0x20, 3, 1, strlen($list)) . $list];
-            PHP);
+        $proxy = self::generousProxy();
         $fpm = self::fpmBehind($proxy);
         $code = '$session = $builder->withRequestTimeout(60)->build()->connect();' . $code;
         $fpm->run($code);
@@ -115,6 +110,38 @@ final class DyingRequestTest extends ProductionTestCase
         // The allocator keeps some of what was freed, for each thread that did the reading.
         self::assertLessThan($slack << 10, $worker->kibibytes() - $kibibytes, 'Kibibytes gained');
         self::assertLessThan(130 << 10, $worker->peakKibibytes());
+    }
+
+    /** @dataProvider greedyPrograms */
+    public function testAShutdownFunctionCanStillQueryAfterTheMemoryLimit(string $code): void
+    {
+        $start = <<<'PHP'
+            $session = $builder->withRequestTimeout(60)->build()->connect();
+            register_shutdown_function(fn() => ini_set('memory_limit', '-1') && print ask($session, 'still there'));
+            PHP;
+
+        $process = self::runBehind(self::generousProxy(), $start . $code, ['memory_limit' => '32M']);
+
+        self::assertSame([255, 'still there'], [$process->status, $process->stdout], $process->stderr);
+        self::assertSame(1, substr_count($process->stderr, 'Allowed memory size of 33554432 bytes exhausted'));
+    }
+
+    public function testAFatalErrorInACallbackLeavesTheObserverWorking(): void
+    {
+        $process = self::runBehind(
+            new Proxy(),
+            <<<'PHP'
+                $session = $builder->withRequestObserver(function () {
+                    static $calls = 0;
+                    ++$calls === 1 ? str_repeat('x', 1 << 30) : print 'observed ';
+                })->build()->connect();
+                register_shutdown_function(fn() => print ask($session, 'answer'));
+                ask($session, '');
+                PHP,
+            ['memory_limit' => '32M'],
+        );
+
+        self::assertSame([255, 'observed answer'], [$process->status, $process->stdout], $process->stderr);
     }
 
     public static function greedyPrograms(): array
@@ -172,5 +199,15 @@ final class DyingRequestTest extends ProductionTestCase
 
         self::assertSame(0, $process->status);
         self::assertStringContainsString('a write that nobody waited for failed: Request timed out', $process->stderr);
+    }
+
+    /** Answers "SELECT n" with one list of n empty blobs, whose objects take far more memory than their bytes. */
+    private static function generousProxy(): Proxy
+    {
+        return new Proxy(<<<'PHP'
+            if (!preg_match('/SELECT (\d+)/', $body, $count)) return null;
+            $list = pack('N', $count[1]) . str_repeat("\0", 4 * $count[1]);
+            return [8, pack('N3n5N2', 2, 1, 1, 0, 0, 0, 0x20, 3, 1, strlen($list)) . $list];
+            PHP);
     }
 }
