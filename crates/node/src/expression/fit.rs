@@ -27,18 +27,18 @@ impl Fit {
 
     fn of_literal(kind: LiteralKind, text: &str, receiver: &CqlType) -> Fit {
         use CqlType::*;
-        let is_allowed = match (kind, receiver) {
+        let is_allowed = matches!(
+            (kind, receiver),
             (LiteralKind::String, Ascii | Text | Inet | Date | Time | Timestamp)
-            | (LiteralKind::Integer | LiteralKind::Float, Decimal | Double | Float)
-            | (LiteralKind::Integer, Tinyint | Smallint | Int | Bigint | Varint | Counter)
-            | (LiteralKind::Integer, Date | Time | Timestamp | Duration)
-            | (LiteralKind::Uuid, Uuid | Timeuuid)
-            | (LiteralKind::Boolean, Boolean)
-            | (LiteralKind::Duration, Duration)
-            | (LiteralKind::Hex, Blob)
-            | (_, Tuple(_)) => true,
-            _ => false,
-        };
+                | (LiteralKind::Integer | LiteralKind::Float, Decimal | Double | Float)
+                | (LiteralKind::Integer, Tinyint | Smallint | Int | Bigint | Varint | Counter)
+                | (LiteralKind::Integer, Date | Time | Timestamp | Duration)
+                | (LiteralKind::Uuid, Uuid | Timeuuid)
+                | (LiteralKind::Boolean, Boolean)
+                | (LiteralKind::Duration, Duration)
+                | (LiteralKind::Hex, Blob)
+                | (_, Tuple(_))
+        );
         match is_allowed {
             true if natural_type(kind, text) == *receiver => Fit::Exact,
             true => Fit::Weak,

@@ -33,11 +33,13 @@ pub(crate) struct Function {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Body {
     /// Null if any argument is null, or is a zero-length value of a type other than text and blob.
-    Strict(fn(&Call<'_>) -> Result<Value>),
+    Strict(StrictBody),
     /// Sees its arguments as they are.
     Lenient(fn(&Call<'_>) -> Result<Option<Value>>),
     Aggregate(Aggregate),
 }
+
+type StrictBody = fn(&Call<'_>) -> Result<Value>;
 
 pub(crate) struct Call<'a> {
     function: &'a Function,

@@ -5,7 +5,7 @@ use cassandra_protocol::value::validate;
 use itertools::{Itertools, iproduct};
 
 use super::Body::{self, Lenient, Strict};
-use super::{Aggregate, Call, Function, time};
+use super::{Aggregate, Call, Function, StrictBody, time};
 use crate::cql::ast::Arithmetic;
 use crate::error::{Result, ensure, unsupported};
 use crate::value::number::{self, Number};
@@ -88,7 +88,7 @@ fn from_blob(call: &Call<'_>) -> Result<Option<Value>> {
 }
 
 fn casts(name: &str, target: &CqlType) -> Vec<Function> {
-    let (sources, body): (Vec<&CqlType>, fn(&Call<'_>) -> Result<Value>) = match target {
+    let (sources, body): (Vec<&CqlType>, StrictBody) = match target {
         Ascii | Text => (
             number::TYPES.iter().chain(&[Ascii, Inet, Boolean, Timeuuid, Timestamp, Date, Time, Uuid]).collect(),
             |call| Ok(text::format(call.ty(0), call.bytes(0)).into_bytes().into()),

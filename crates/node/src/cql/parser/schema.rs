@@ -283,7 +283,8 @@ impl Parser<'_> {
             ("functions", Functions),
             ("aggregates", Aggregates),
         ];
-        let kinds: [(&str, fn(QualifiedName) -> DescribeTarget); 6] = [
+        type Naming = fn(QualifiedName) -> DescribeTarget;
+        let kinds: [(&str, Naming); 6] = [
             ("table", Table),
             ("columnfamily", Table),
             ("index", Index),
