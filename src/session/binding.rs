@@ -114,6 +114,11 @@ pub(super) fn defer(arguments: Option<&Array>, mode: Mode) -> Result<(Binder, us
     Ok((binder, size))
 }
 
+/// The server used to match a CQL string's names, and so a marker with capitals takes only its own spelling.
+fn fits_in_a_string(marker: &str, name: &[u8]) -> bool {
+    name == marker.as_bytes() || name.starts_with(b"\"") || !marker.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
 #[inline]
 fn encode_all<'a, V: Clone, E>(
     prepared: &Prepared,
@@ -131,7 +136,8 @@ fn encode_all<'a, V: Clone, E>(
                 None => return Ok(Err(no_such_position(mode, position, markers.len()))),
             },
             Target::Name(name) => {
-                if prepared.markers_named(name).map(|at| assigned[at] = Some(value.clone())).count() == 0 {
+                let fits = |at: &usize| mode == Mode::Prepared || fits_in_a_string(&markers[*at].name, name);
+                if prepared.markers_named(name).filter(fits).map(|at| assigned[at] = Some(value.clone())).count() == 0 {
                     surplus.push(name);
                 }
             }

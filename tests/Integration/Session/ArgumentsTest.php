@@ -123,6 +123,21 @@ final class ArgumentsTest extends IntegrationTestCase
         self::assertSame(['x', null, null], $this->stored());
     }
 
+    public function testInACqlStringAMarkerWithCapitalsTakesOnlyItsOwnSpelling(): void
+    {
+        $table = self::createTable('k int PRIMARY KEY, "fullName" text');
+        $cql = "INSERT INTO {$table} (k, \"fullName\") VALUES (?, ?)";
+        $run = static fn($statement, array $arguments) => self::session()
+            ->execute($statement, ['arguments' => $arguments]);
+
+        $run($cql, ['K' => 1, 'fullName' => 'x']);
+        $run(self::session()->prepare($cql), ['k' => 2, 'fullname' => 'x']);
+        $misspelt = static fn() => $run($cql, ['k' => 3, 'fullname' => 'x']);
+
+        Expect::throws(InvalidQueryException::class, 'Invalid amount of bind variables', $misspelt);
+        self::assertCount(2, self::session()->execute("SELECT k FROM {$table}"));
+    }
+
     public function testArgumentsAreTakenAtTheCallAndThroughReferences(): void
     {
         $value = 'at the call';
