@@ -207,6 +207,11 @@
    <file name="crates/node/src/value/sort_key.rs" role="src"/>
    <file name="crates/node/src/value/temporal.rs" role="src"/>
    <file name="crates/node/src/value/text.rs" role="src"/>
+   <file name="crates/node/tests/command_line.rs" role="src"/>
+   <file name="crates/node/tests/data_directory.rs" role="src"/>
+   <file name="crates/node/tests/engine.rs" role="src"/>
+   <file name="crates/node/tests/golden.rs" role="src"/>
+   <file name="crates/node/tests/server.rs" role="src"/>
    <file name="crates/protocol/Cargo.toml" role="src"/>
    <file name="crates/protocol/src/consistency.rs" role="src"/>
    <file name="crates/protocol/src/frame/compression.rs" role="src"/>
