@@ -45,10 +45,11 @@ require() {
     install_packages "${missing[@]}"
 }
 
-# Takes a package as `name=version`, and prints the directory of its conda-forge installation.
+# Takes a package as `name=version`, and its program if that has another name. Prints the directory of its
+# conda-forge installation.
 conda_package() {
     local home=$cache/${1/=/-}
-    if [[ ! -x $home/bin/${1%%=*} ]]; then
+    if [[ ! -x $home/bin/${2:-${1%%=*}} ]]; then
         has micromamba || die "$1 comes from conda-forge: install micromamba, then run this again"
         say "Installing $1 in $home"
         micromamba create --yes --quiet --prefix "$home" --override-channels --channel conda-forge "$1" >&2 ||

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Integration;
 
+use Cassandra\Tests\Support\Certificates;
 use Cassandra\Tests\Support\IntegrationTestCase;
 use Cassandra\Tests\Support\Process;
 use Cassandra\Tests\Support\Server;
@@ -31,6 +32,11 @@ final class ManualTest extends IntegrationTestCase
     /** @dataProvider examples */
     public function testAnExampleRuns(string $code, array $files): void
     {
+        if (str_contains($code, 'Cassandra::ssl()')) {
+            $own = Certificates::authority();
+            $paths = ['ca.pem' => $own->certificate, 'client.pem' => $own->certificate, 'client.key' => $own->key];
+            $files += array_map(file_get_contents(...), $paths);
+        }
         foreach ($files as $name => $content) {
             $path = "{$this->directory}/{$name}";
             if (!is_dir(dirname($path))) {

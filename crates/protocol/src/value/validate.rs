@@ -4,7 +4,7 @@ use crate::wire::{DecodeError, Result};
 
 /// Checks that Cassandra would accept `bytes` as a value of `ty`. For most types that includes a zero-length value.
 ///
-/// Text is held to UTF-8, where Cassandra also lets through Java's variant of it and lone surrogates.
+/// Text is held to UTF-8, where Cassandra lets some malformed sequences through.
 pub fn validate(ty: &CqlType, bytes: &[u8]) -> Result<()> {
     use CqlType as T;
     let needs_bytes = matches!(ty, T::Date | T::Duration | T::Smallint | T::Time | T::Tinyint | T::Vector(..));
