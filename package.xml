@@ -346,6 +346,7 @@
    <file name="README.md" role="doc"/>
    <file name="docs/architecture.md" role="doc"/>
    <file name="docs/async.md" role="doc"/>
+   <file name="docs/connecting.md" role="doc"/>
    <file name="docs/errors.md" role="doc"/>
    <file name="docs/install.md" role="doc"/>
    <file name="docs/migrating.md" role="doc"/>

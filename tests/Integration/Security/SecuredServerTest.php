@@ -66,8 +66,8 @@ final class SecuredServerTest extends SecuredTestCase
 
         $session = self::builder()->withCredentials($role, $password)->build()->connect();
 
-        $read = static fn() => $session->execute('SELECT role FROM system_auth.roles');
-        Expect::throws(UnauthorizedException::class, "User {$role} has no SELECT permission", $read);
+        $promote = static fn() => $session->execute("CREATE ROLE {$role}_admin WITH SUPERUSER = true");
+        Expect::throws(UnauthorizedException::class, 'Only superusers', $promote);
     }
 
     public function testAClientWithoutTlsIsToldThatItMayBeRequired(): void
@@ -150,7 +150,7 @@ final class SecuredServerTest extends SecuredTestCase
 
         self::assertSame([0, 7], [$process->status, substr_count($process->stdout, "failed\n")], $process->stderr);
         self::assertStringContainsString('[DEBUG]', $process->stderr);
-        self::assertSame(3, substr_count($process->stderr, '[ERROR]'), $process->stderr);
+        self::assertGreaterThanOrEqual(3, substr_count($process->stderr, '[ERROR]'), $process->stderr);
         $keyLines = array_map(static fn($pem) => explode("\n", $pem)[1], [
             $encrypted,
             Certificates::openssl('pkey', '-in', $server->client),

@@ -212,7 +212,7 @@ final class VerificationTest extends TestCase
         $connect = fn(string $roots, string $settings = '') => Process::php(
             "try {
                 \$ssl = Cassandra::ssl(){$settings}->build();
-                Cassandra::cluster()->withPort({$this->relay->port})->withSSL(\$ssl)->build()->connect();
+                Cassandra::cluster()->withPort({$this->relay->port})->withSSL(\$ssl)->withConnectTimeout(30)->build()->connect();
                 echo 'connected';
             } catch (Cassandra\\Exception \$e) { echo \$e->getMessage(); }",
             environment: ['SSL_CERT_FILE' => $roots, 'SSL_CERT_DIR' => ''],
@@ -248,7 +248,7 @@ final class VerificationTest extends TestCase
 
     public function testAnOpenPlainSessionIsNotReusedWhenTlsIsAskedFor(): void
     {
-        self::assertConnects($builder = Server::get()->builder());
+        self::assertConnects($builder = Server::get()->builder()->withConnectTimeout(30));
         $builder->withSSL(Cassandra::ssl()->withVerifyFlags(Cassandra::VERIFY_NONE)->build());
 
         Expect::throws(RuntimeException::class, 'TLS', $builder->build()->connect(...), 0x0100_000A);

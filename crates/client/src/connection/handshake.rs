@@ -9,7 +9,6 @@ use super::socket::Socket;
 use super::transport::Stream;
 use super::{Endpoint, Transport};
 use crate::config::Credentials;
-use crate::tls::TlsError;
 use crate::{Config, ConnectionError, quote_identifier};
 
 type Result<T> = std::result::Result<T, ConnectionError>;
@@ -76,7 +75,7 @@ async fn start(transport: &mut Transport, config: &Config) -> Result<()> {
     ];
     let options = options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
     let answer = transport.start(Request::Startup(options), config.compression).await;
-    match answer.map_err(|cause| explain_silence(cause, config))? {
+    match answer.map_err(|cause| explain_failed_start(cause, config))? {
         Response::Ready => Ok(()),
         Response::Authenticate(authenticator) => match &config.credentials {
             Some(credentials) => authenticate(transport, &authenticator, credentials).await,
@@ -86,17 +85,14 @@ async fn start(transport: &mut Transport, config: &Config) -> Result<()> {
     }
 }
 
-/// A server that wants TLS hangs up on STARTUP, as may one that has judged the client's certificate: in TLS 1.3 it
-/// does so only when the client is done with the handshake.
-fn explain_silence(cause: ConnectionError, config: &Config) -> ConnectionError {
+/// A server that wants TLS answers STARTUP with an alert, or just hangs up.
+fn explain_failed_start(cause: ConnectionError, config: &Config) -> ConnectionError {
     const TLS_ALERT: u8 = 21;
-    match (&config.tls, &cause) {
-        (None, ConnectionError::Frame(FrameError::UnsupportedVersion { version: TLS_ALERT, .. })) => {
-            ConnectionError::MayRequireTls
-        }
-        (None, _) if cause.is_hangup() => ConnectionError::MayRequireTls,
-        (Some(_), _) if cause.is_hangup() => TlsError::HungUp.into(),
-        _ => cause,
+    let is_alert = matches!(cause, ConnectionError::Frame(FrameError::UnsupportedVersion { version: TLS_ALERT, .. }));
+    match &config.tls {
+        Some(tls) => tls.explain(cause),
+        None if is_alert || cause.is_hangup() => ConnectionError::MayRequireTls,
+        None => cause,
     }
 }
 

@@ -179,7 +179,8 @@ impl Transport {
         for (stream, request) in (FIRST_STREAM..).zip(&requests) {
             self.queue(request, stream, None);
         }
-        poll_fn(|cx| self.poll_flush(cx)).await?;
+        // A server that has hung up may have said why, which reading finds out.
+        poll_fn(|cx| self.poll_flush(cx)).await.or_else(|cause| if cause.is_hangup() { Ok(()) } else { Err(cause) })?;
         let mut answers = [const { None }; N];
         while answers.iter().any(Option::is_none) {
             let message = poll_fn(|cx| self.poll_receive(cx)).await?;

@@ -13,9 +13,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustls::ClientConfig;
 use rustls::client::Resumption;
 use rustls::sign::SingleCertAndKey;
+use rustls::{AlertDescription, ClientConfig};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
@@ -91,10 +91,7 @@ impl Tls {
         endpoint: &Endpoint,
     ) -> Result<TlsStream<S>, ConnectionError> {
         let stream = self.0.connector.connect(names::to_indicate(config, endpoint), socket).await;
-        let stream = stream.map_err(|error| match ConnectionError::from(error) {
-            cause if cause.is_hangup() => TlsError::HungUp.into(),
-            cause => cause,
-        })?;
+        let stream = stream.map_err(|error| self.explain(error.into()))?;
         if self.0.verifier.checks_name {
             let chain = stream.get_ref().1.peer_certificates().unwrap_or_default();
             let certificate = chain.first().ok_or(TlsError::NoCertificate)?;
@@ -104,6 +101,21 @@ impl Tls {
             }
         }
         Ok(stream)
+    }
+
+    /// For a failure of the handshake or of the first request, since in TLS 1.3 the server judges the client's
+    /// certificate only when the client is done.
+    pub(crate) fn explain(&self, cause: ConnectionError) -> ConnectionError {
+        match cause {
+            // Cassandra's answer to a certificate that its truststore does not cover.
+            ConnectionError::Tls(TlsError::Other(rustls::Error::AlertReceived(
+                alert @ AlertDescription::InternalError,
+            ))) if self.0.connector.config().client_auth_cert_resolver.has_certs() => {
+                TlsError::ClientRefused(alert).into()
+            }
+            _ if cause.is_hangup() => TlsError::HungUp.into(),
+            _ => cause,
+        }
     }
 }
 
