@@ -10,7 +10,7 @@ use Cassandra\Type;
 use Cassandra\Uuid;
 
 if (THREAD < 0) {
-    $count = static fn(string $directory) => count(scandir("/proc/self/{$directory}"));
+    $count = static fn(string $directory) => count(scandir("/proc/self/{$directory}")) - 2;
     exit("left {$count('fd')} descriptors and {$count('task')} threads\n");
 }
 
