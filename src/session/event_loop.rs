@@ -14,9 +14,9 @@ use cassandra_client::{Reactor, Watch};
 use parking_lot::Mutex;
 
 use super::future::Future;
-use super::futures::our_future;
+use super::futures::{FutureObject, our_future};
 use crate::exception::Exception;
-use crate::zend::{self, Array, ClassBuilder, Error, Obj, Owned, Plain, Result, Zval};
+use crate::zend::{self, Array, ClassBuilder, Error, Owned, Plain, Result, Zval};
 use crate::{reactor, setting};
 
 /// What a future has once an event loop waits for it.
@@ -86,7 +86,7 @@ impl Ended {
 #[derive(Default)]
 struct Registry {
     /// By ticket, each with its callback or null.
-    futures: RefCell<HashMap<u64, (Owned<Obj<Future>>, Zval)>>,
+    futures: RefCell<HashMap<u64, (FutureObject, Zval)>>,
     next_ticket: Cell<u64>,
     /// With the reactor of the process that made it.
     ended: RefCell<Option<(Reactor, Arc<Ended>)>>,
@@ -111,7 +111,7 @@ impl Registry {
         Ok(ended)
     }
 
-    fn add(&self, future: Owned<Obj<Future>>, callback: Zval) -> Result<()> {
+    fn add(&self, future: FutureObject, callback: Zval) -> Result<()> {
         let (ended, ticket) = (self.ended()?, self.next_ticket.replace(self.next_ticket.get() + 1));
         future.on_end(move || ended.push(ticket));
         self.futures.borrow_mut().insert(ticket, (future, callback));

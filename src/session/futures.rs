@@ -7,7 +7,8 @@ use crate::exception::{Exception, invalid_argument};
 use crate::zend::{Args, Array, ArrayBuilder, ClassBuilder, Error, Obj, Owned, Plain, Result, Zval};
 use crate::{failure, reactor, setting};
 
-type Futures = [Owned<Obj<Future>>];
+pub(super) type FutureObject = Owned<Obj<Future>>;
+type Futures = [FutureObject];
 
 impl Future {
     /// The position of the first of them that has ended, with success or not.
@@ -38,11 +39,11 @@ fn wait_ended(futures: &Futures, timeout: Option<Duration>) -> Error {
 }
 
 /// A program's own implementation of the interface cannot be waited for together with others.
-pub(super) fn our_future(value: &Zval) -> Result<Owned<Obj<Future>>> {
+pub(super) fn our_future(value: &Zval) -> Result<FutureObject> {
     value.downcast().map(Obj::share).ok_or_else(|| invalid_argument("A future", "one of the driver's", value))
 }
 
-fn arguments(args: Args<'_>) -> Result<(&Array, Vec<Owned<Obj<Future>>>, Option<Duration>)> {
+fn arguments(args: Args<'_>) -> Result<(&Array, Vec<FutureObject>, Option<Duration>)> {
     let given = args.array(0)?;
     Ok((given, given.values().map(|value| our_future(&value)).collect::<Result<_>>()?, setting::timeout(args.get(1))?))
 }
