@@ -91,9 +91,9 @@ pub(crate) fn check_memory() {
     #[cold]
     fn raise_delayed_error() {
         type Raise = Option<unsafe extern "C" fn()>;
-        // SAFETY: the symbol is null, or a function without parameters.
-        static RAISE: LazyLock<Raise> = LazyLock::new(|| unsafe {
-            mem::transmute::<*mut c_void, Raise>(dlsym(RTLD_DEFAULT, c"zend_handle_delayed_oom".as_ptr()))
+        static RAISE: LazyLock<Raise> = LazyLock::new(|| {
+            // SAFETY: the symbol is null, or a function without parameters.
+            unsafe { mem::transmute::<*mut c_void, Raise>(dlsym(RTLD_DEFAULT, c"zend_handle_delayed_oom".as_ptr())) }
         });
         if let Some(raise) = RAISE.filter(|_| !sys::exception_is_pending()) {
             // SAFETY: it does nothing unless an error is waiting.
