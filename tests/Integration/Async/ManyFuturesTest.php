@@ -53,7 +53,7 @@ final class ManyFuturesTest extends IntegrationTestCase
         $proxy = new Proxy('return str_contains($body, "slow") ? "" : null;');
         $session = $proxy->builder()->withRequestTimeout(60)->build()->connect();
         $futures = [
-            'slow' => $session->executeAsync(self::QUERY . ' /* slow */'),
+            'slow' => $session->executeAsync(self::QUERY . ' /* slow */', ['idempotent' => false]),
             'failing' => $session->executeAsync('WRONG'),
         ];
 
