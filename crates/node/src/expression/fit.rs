@@ -37,7 +37,7 @@ impl Fit {
                 | (LiteralKind::Boolean, Boolean)
                 | (LiteralKind::Duration, Duration)
                 | (LiteralKind::Hex, Blob)
-                | (_, Tuple(_))
+                | (_, Tuple(_) | Custom(_))
         );
         match is_allowed {
             true if natural_type(kind, text) == *receiver => Fit::Exact,

@@ -198,7 +198,7 @@ fn resolve(ty: &Type, keyspace: &Keyspace, frozen: bool) -> Result<DataType> {
         Type::Frozen(inner) => return resolve(inner, keyspace, true),
         Type::Native(name) => CqlType::from_scalar_name(name).ok_or_else(|| refusal!("Unknown type {name}"))?,
         Type::Custom(class) => match CqlType::from_class_name(class) {
-            scalar if scalar.scalar_name().is_some() => scalar,
+            scalar if scalar.scalar_name().is_some() || scalar.is_lexical_uuid() => scalar,
             _ => return Err(unsupported(format_args!("the custom type '{class}'"))),
         },
         Type::List(element) => CqlType::list(member(element)?),

@@ -167,6 +167,7 @@ fn read_scalar(ty: &CqlType, json: &Json, now: i64) -> Result<Value> {
     use CqlType::*;
     let as_text = || text::parse(ty, &shown(json), now);
     match (ty, java_class(json)) {
+        (Custom(_), _) if ty.is_lexical_uuid() => as_text(),
         (Blob | Custom(_), class) => {
             let text = shown(json);
             match text.strip_prefix("0x") {

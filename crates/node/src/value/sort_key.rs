@@ -39,6 +39,9 @@ pub(crate) fn push(key: &mut Vec<u8>, ty: &CqlType, value: &[u8]) {
     let Some((&first, rest)) = value.split_first() else { return key.push(EMPTY) };
     key.push(PRESENT);
     match ty {
+        Custom(_) if ty.is_lexical_uuid() => {
+            key.extend(cassandra_protocol::value::lexical_uuid_key(fixed(value).unwrap_or_default()));
+        }
         Ascii | Blob | Duration | Inet | Text | Custom(_) => {
             for &byte in value {
                 key.push(byte);

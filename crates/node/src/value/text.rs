@@ -46,6 +46,7 @@ pub(crate) fn parse(ty: &CqlType, text: &str, now: i64) -> Result<Value> {
             value.ok_or_else(|| refusal!("unable to make {name} from '{text}'"))?
         }
         Boolean => boolean(text.to_ascii_lowercase().parse().map_err(|_| unable("boolean"))?),
+        Custom(_) if ty.is_lexical_uuid() => parse(&Uuid, text, now)?,
         Blob | Custom(_) => hex::decode(text).map_err(|_| refusal!("cannot parse '{text}' as hex bytes"))?.into(),
         Uuid | Timeuuid => {
             let Ok(uuid) = text.parse::<uuid::fmt::Hyphenated>().map(uuid::fmt::Hyphenated::into_uuid) else {
@@ -85,6 +86,7 @@ pub(crate) fn address(address: IpAddr) -> Value {
 pub(crate) fn format(ty: &CqlType, bytes: &[u8]) -> String {
     use CqlType as T;
     match ty {
+        T::Custom(_) if ty.is_lexical_uuid() => format(&T::Uuid, bytes),
         T::Blob | T::Custom(_) => format!("0x{}", hex::encode(bytes)),
         _ if bytes.is_empty() => String::new(),
         T::Ascii | T::Text => String::from_utf8_lossy(bytes).into_owned(),

@@ -15,6 +15,11 @@ impl CqlType {
         parse(name, depth).unwrap_or_else(|| Self::Custom(name.into()))
     }
 
+    /// Whether this is the one type of Cassandra's own that CQL has no name for: a uuid in Java's order.
+    pub fn is_lexical_uuid(&self) -> bool {
+        matches!(self, Self::Custom(class) if class.strip_prefix(PACKAGE) == Some("LexicalUUIDType"))
+    }
+
     pub fn class_name(&self) -> String {
         let generic = |class: &str, parameters: Vec<String>| format!("{PACKAGE}{class}({})", parameters.join(","));
         match self {

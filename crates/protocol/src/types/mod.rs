@@ -131,6 +131,7 @@ impl CqlType {
             Self::Float | Self::Int => Some(4),
             Self::Bigint | Self::Double | Self::Timestamp => Some(8),
             Self::Timeuuid | Self::Uuid => Some(16),
+            Self::Custom(_) if self.is_lexical_uuid() => Some(16),
             Self::Vector(element, dimension) => element.fixed_size().map(|size| size.saturating_mul(*dimension)),
             _ => None,
         }

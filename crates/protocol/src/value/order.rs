@@ -17,6 +17,7 @@ pub fn compare(ty: &CqlType, left: &[u8], right: &[u8]) -> Ordering {
 fn compare_present(ty: &CqlType, left: &[u8], right: &[u8]) -> Result<Ordering> {
     use CqlType::*;
     Ok(match ty {
+        Custom(_) if ty.is_lexical_uuid() => lexical_uuid_key(fixed(left)?).cmp(&lexical_uuid_key(fixed(right)?)),
         Ascii | Blob | Date | Duration | Inet | Text | Time | Custom(_) => left.cmp(right),
         Bigint | Counter | Int | Smallint | Timestamp | Tinyint => signed(left).cmp(&signed(right)),
         Boolean => (left[0] != 0).cmp(&(right[0] != 0)),
@@ -60,6 +61,11 @@ fn uuid_key(uuid: [u8; 16]) -> (u8, u64, [u8; 16]) {
 /// Unlike uuid, timeuuid breaks ties by signed bytes.
 fn timeuuid_key(uuid: [u8; 16]) -> (u64, [i8; 16]) {
     (uuid_ticks(&uuid), uuid.map(|byte| byte as i8))
+}
+
+/// Orders as bytes what Java compares as two signed halves.
+pub fn lexical_uuid_key(uuid: [u8; 16]) -> [u8; 16] {
+    (u128::from_be_bytes(uuid) ^ (1 << 127 | 1 << 63)).to_be_bytes()
 }
 
 fn cells(ty: &CqlType, left: Option<&[u8]>, right: Option<&[u8]>) -> Ordering {

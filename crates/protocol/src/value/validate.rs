@@ -12,6 +12,7 @@ pub fn validate(ty: &CqlType, bytes: &[u8]) -> Result<()> {
         return Ok(());
     }
     match ty {
+        T::Custom(_) if ty.is_lexical_uuid() => fixed::<16>(bytes).map(drop),
         T::Blob | T::Varint | T::Custom(_) => Ok(()),
         T::Ascii => require(bytes.is_ascii(), "an ascii value has a byte above 127"),
         T::Text => require(str::from_utf8(bytes).is_ok(), "a text value is not valid UTF-8"),
