@@ -20,10 +20,10 @@ final class Rows implements \Countable, \Iterator, \ArrayAccess
     /** The number of rows in this page. */
     public function count(): int {}
 
-    /** @return Row|null */
+    /** @return Row the row at the cursor; null once `valid()` is false */
     public function current(): mixed {}
 
-    /** @return int|null */
+    /** @return int the position, while `valid()` */
     public function key(): mixed {}
 
     /** Whether the cursor is on a row. */

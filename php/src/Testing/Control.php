@@ -54,9 +54,9 @@ final class Control
     }
 
     /** A builder whose connections are its own, so that no test inherits another's view of the cluster. */
-    public static function builder(string $address, string ...$more): Builder
+    public static function builder(string ...$addresses): Builder
     {
-        return Cassandra::cluster()->withContactPoints($address, ...$more)->withPersistentSessions(false);
+        return Cassandra::cluster()->withContactPoints(implode(',', $addresses))->withPersistentSessions(false);
     }
 
     public static function milliseconds(float $seconds): int

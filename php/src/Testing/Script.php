@@ -49,7 +49,7 @@ final class Script
                 if ($withSchema || preg_match('~^\s*(create|alter|drop)\b~i', $statement->outline) !== 1) {
                     $session->execute($statement->cql, ['consistency' => Cassandra::CONSISTENCY_ALL, 'timeout' => 60]);
                 }
-            } catch (Cassandra\Exception $error) {
+            } catch (Cassandra\Exception\RuntimeException|Cassandra\Exception\InvalidArgumentException $error) {
                 throw new RuntimeException("{$statement->place}: {$error->getMessage()}", 0, $error);
             }
         }
