@@ -76,7 +76,8 @@ pub fn round(seed: u64) -> Vec<Statement> {
     let table = Table::random(format!("t{seed}"), &mut rng);
     let mut statements: Vec<_> = table.definition().into_iter().map(Statement::new).collect();
     let timestamp = (!table.has_counters() && rng.u8(..3) > 0).then_some(10);
-    let mut round = Round { table: &table, rng, timestamp };
+    let inserts_expire = table.default_ttl > 0 || rng.bool();
+    let mut round = Round { table: &table, rng, timestamp, inserts_expire };
     let mut now = START_OF_TIME;
     while statements.len() < ROUND_LENGTH {
         now += i32::from(round.chance(10));
@@ -92,6 +93,9 @@ struct Round<'a> {
     rng: Rng,
     /// Writes carry timestamps close to this one. Without it the server stamps them, and they may be conditional.
     timestamp: Option<i64>,
+    /// If so, reads select every regular column: whether Cassandra sees a row by an older cell that was not selected
+    /// depends on when it last flushed.
+    inserts_expire: bool,
 }
 
 impl<'a> Round<'a> {
@@ -128,7 +132,8 @@ impl<'a> Round<'a> {
         if rest.is_empty() {
             return relations;
         }
-        let as_tuples = self.chance(35);
+        // Cassandra can lose rows or fail when tuples bound a slice after an IN.
+        let as_tuples = self.chance(35) && !relations.iter().any(|relation| relation.contains(" IN "));
         for operators in [[">", ">="], ["<", "<="]] {
             let operator = self.pick(&operators);
             if !self.chance(60) {

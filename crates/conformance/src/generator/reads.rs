@@ -18,12 +18,17 @@ impl Round<'_> {
             relations.extend((0..self.rng.u8(1..3)).map(|_| self.filter()));
         }
 
+        let is_ordered = is_keyed && !is_distinct && !table.clustering.is_empty() && self.chance(35);
+        let rest = if self.inserts_expire { format!(", {}", names(&table.regular)) } else { String::new() };
         let selection = match () {
-            () if is_distinct && table.statics.is_empty() => format!("DISTINCT {}", names(&table.partition)),
+            () if is_distinct && (table.statics.is_empty() || self.inserts_expire) => {
+                format!("DISTINCT {}", names(&table.partition))
+            }
             () if is_distinct => format!("DISTINCT {}, {}", names(&table.partition), names(&table.statics)),
-            () if is_aggregate => format!("count(*), {}", self.several(3, Self::aggregate)),
-            () if self.chance(55) => format!("{}*", if self.chance(8) { "JSON " } else { "" }),
-            () => self.several(4, Self::selector),
+            () if is_aggregate => format!("count(*), {}{rest}", self.several(3, Self::aggregate)),
+            // For `JSON *`, Cassandra does not merge the partitions of an IN into one order.
+            () if self.chance(55) => format!("{}*", if !is_ordered && self.chance(8) { "JSON " } else { "" }),
+            () => self.several(4, Self::selector) + &rest,
         };
         let mut cql = format!("SELECT {selection} FROM {}", table.name);
         if !relations.is_empty() {
@@ -35,7 +40,7 @@ impl Round<'_> {
             cql += &format!(" GROUP BY {}", names(&table.partition));
             cql.extend(clustering.iter().flat_map(|column| [", ", &column.name]));
         }
-        if is_keyed && !is_distinct && !table.clustering.is_empty() && self.chance(35) {
+        if is_ordered {
             cql += &format!(" ORDER BY {}", table.order(self.rng.usize(1..=table.clustering.len()), self.chance(80)));
         }
         if !is_distinct && is_aggregate == is_grouped && self.chance(15) {

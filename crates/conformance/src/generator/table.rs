@@ -10,7 +10,7 @@ pub(super) struct Table {
     pub(super) regular: Vec<Column>,
     /// The position of an indexed regular column, and whether the index is storage-attached.
     index: Option<(usize, bool)>,
-    default_ttl: u32,
+    pub(super) default_ttl: u32,
 }
 
 pub(super) struct Column {

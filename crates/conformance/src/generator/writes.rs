@@ -45,7 +45,7 @@ impl<'a> Round<'a> {
             values.push(self.value_or_null(column));
         }
         let condition = if is_conditional { " IF NOT EXISTS" } else { "" };
-        let using = self.using(true);
+        let using = self.using(self.inserts_expire);
         format!("INSERT INTO {} ({}) VALUES ({}){condition}{using}", table.name, columns.join(", "), values.join(", "))
     }
 

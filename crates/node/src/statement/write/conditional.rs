@@ -37,7 +37,9 @@ pub(super) fn run<'a>(items: &[BatchItem<'a>], is_batch: bool, request: &mut Req
     let mut key = None;
     let mut all_targets = Vec::new();
     for item in items {
-        let (own_key, targets) = item.write.with_values(&scope_of(item), |scope| item.write.locate(scope))?;
+        let located = item.write.with_values(&scope_of(item), |scope| item.write.locate(scope));
+        // Cassandra checks statement by statement, so a clash among the earlier ones is what it reports.
+        let (own_key, targets) = located.or_else(|error| places(items, &all_targets).and(Err(error)))?;
         ensure!(
             *key.get_or_insert(own_key.clone()) == own_key,
             "Batch with conditions cannot span multiple partitions"
