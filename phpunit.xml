@@ -19,5 +19,8 @@
     </testsuites>
     <php>
         <ini name="error_reporting" value="-1"/>
+        <ini name="memory_limit" value="-1"/>
+        <!-- Dumping an exception would otherwise dump all of PHPUnit. -->
+        <ini name="zend.exception_ignore_args" value="1"/>
     </php>
 </phpunit>

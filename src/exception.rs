@@ -126,6 +126,8 @@ pub(crate) fn describe(value: &Zval) -> String {
         Kind::Bool(true) => "1".to_owned(),
         Kind::Bool(false) => "false".to_owned(),
         Kind::Long(number) => number.to_string(),
+        // PHP 8.5 warns when NAN is cast.
+        Kind::Double(number) if number.is_nan() => "NAN".to_owned(),
         Kind::Double(_) => value.to_php_string().map(|text| text.to_string_lossy().into_owned()).unwrap_or_default(),
         Kind::Array(_) => "an array".to_owned(),
         Kind::Null | Kind::Resource => value.type_name().into_owned(),

@@ -72,6 +72,12 @@ final class SoakTest extends TestCase
         $deadline = time() + $seconds;
         $warmUp = min(intdiv($requests, 4), 10_000);
         $this->start($workers);
+        $sockets = fn() => max(array_map(static fn(Footprint $worker) => $worker->descriptors(
+            'socket:',
+        ), $this->fpm->workers()));
+        // The listener, and whatever earlier tests have left for a child to inherit.
+        Expect::eventually(fn() => count($this->fpm->workers()) === $workers, 'the workers have started');
+        $inherited = $sockets();
 
         $this->serve(range(1, $warmUp), $workers, $deadline);
         $early = $this->footprints();
@@ -83,16 +89,13 @@ final class SoakTest extends TestCase
         self::assertSame([], array_diff($this->written, $this->stored()), 'Acknowledged writes that are lost');
         $growth = (array_sum($late) - array_sum($early)) / $workers;
         self::assertLessThan(512, $growth, 'Kibibytes gained by a worker');
-        $sockets = fn() => max(array_map(static fn(Footprint $worker) => $worker->descriptors(
-            'socket:',
-        ), $this->fpm->workers()));
         Expect::eventually(
-            static fn() => $sockets() <= 5,
-            'a worker has its listener, a control connection and one for each node',
+            static fn() => ($sockets() - $inherited) <= 4,
+            'a worker has a control connection and one for each node',
         );
 
         $report = $this->counts
-        + ['written' => count($this->written), 'KiB gained' => $growth, 'sockets' => $sockets()];
+        + ['written' => count($this->written), 'KiB gained' => $growth, 'connections' => $sockets() - $inherited];
         getenv('CASSANDRA_SOAK') && fwrite(STDERR, json_encode($report) . "\n");
         $served = $this->counts['checked'] + $this->counts['dying'] + $this->counts['failed'];
         self::assertSame($requests, $served, "Requests served within {$seconds} s");

@@ -47,7 +47,7 @@ final class Proxy
             var_export("tcp://{$server->host}:{$server->port}", true),
             $script,
         );
-        $files = [['pipe', 'r'], ['pipe', 'w'], STDERR, ['file', $this->logPath(), 'a']];
+        $files = [['pipe', 'r'], ['pipe', 'w'], 3 => ['file', $this->logPath(), 'a']];
         $this->process = proc_open([PHP_BINARY, '-n', '-dmemory_limit=-1', '-r', $code], $files, $this->pipes);
         $this->port = (int) fgets($this->pipes[1]);
     }

@@ -37,7 +37,7 @@ final class Relay
             var_export([$upstream, $ssl, $upstreamSsl, $this->log], true),
         );
         $command = [PHP_BINARY, '-d', 'display_errors=stderr', '-r', $code];
-        $this->process = proc_open($command, [['pipe', 'r'], ['pipe', 'w'], STDERR], $this->pipes);
+        $this->process = proc_open($command, [['pipe', 'r'], ['pipe', 'w']], $this->pipes);
         $this->port = (int) fgets($this->pipes[1]);
     }
 

@@ -7,13 +7,13 @@ declare(strict_types=1);
 
 const PACKAGES = '/usr/share/php';
 
-// PHPUnit's own deprecations on a newer PHP are not ours. Everything else fails a test as usual.
+// What PHPUnit itself raises on a newer PHP is not ours. Everything else fails a test as usual.
 set_error_handler(static function (int $level, string $message, string $file, int $line): bool {
-    if ($level === E_DEPRECATED && str_starts_with($file, PACKAGES)) {
+    if (str_starts_with($file, PACKAGES)) {
         return true;
     }
 
-    return (new PHPUnit\Util\ErrorHandler(true, true, true, true))($level, $message, $file, $line);
+    return (error_reporting() & $level) === 0 ? false : throw new ErrorException($message, 0, $level, $file, $line);
 });
 
 set_include_path(PACKAGES);
