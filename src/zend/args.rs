@@ -176,23 +176,14 @@ impl<'a> Args<'a> {
         Err(Error::new("ArgumentCountError", format!("{}() {problem}", self.method_name())))
     }
 
-    /// PHP 8.1 does not know `#[SensitiveParameter]`, so such arguments are wiped before a trace is taken.
-    ///
-    /// # Safety
-    /// No argument is borrowed.
+    /// PHP 8.1 does not know `#[SensitiveParameter]`, so traces have no arguments while a method with one runs.
     #[cfg(not(php82))]
-    pub(super) unsafe fn wipe_sensitive(self) {
-        let name = c"sensitiveparameter";
-        for index in 0..self.all().len() {
-            // SAFETY: the function is live, and the slot holds an argument that nobody borrows.
-            unsafe {
-                let attributes = (*(*self.frame).func).common.attributes;
-                if !sys::zend_get_parameter_attribute_str(attributes, name.as_ptr(), name.count_bytes(), index as u32)
-                    .is_null()
-                {
-                    *self.first_slot().add(index).cast::<Zval>() = Zval::NULL;
-                }
-            }
+    pub(super) fn hide_if_sensitive(self) -> Option<impl Drop> {
+        // SAFETY: the function is live, and the executor's globals exist on every PHP thread.
+        unsafe {
+            let setting = &raw mut (*sys::ext_php_rs_executor_globals()).exception_ignore_args;
+            let is_sensitive = !(*(*self.frame).func).common.attributes.is_null();
+            is_sensitive.then(|| scopeguard::guard(setting.replace(true), move |before| setting.write(before)))
         }
     }
 }

@@ -93,15 +93,12 @@ where
         const { assert!(size_of::<F>() == 0, "a method cannot capture variables") };
         // SAFETY: `F` has no bytes and is `Copy`, and `entry_point` was given one. The frame is this call's.
         let (body, args) = unsafe { (mem::zeroed::<F>(), Args::new(frame)) };
+        #[cfg(not(php82))]
+        let _hidden = args.hide_if_sensitive();
         match error::catch(|| args.check_count().and_then(|()| body(args)).map(Into::into)) {
             // SAFETY: the engine's result slot holds null.
             Ok(value) => unsafe { Zval::write_to(value, result) },
             Err(error) => {
-                #[cfg(not(php82))]
-                // SAFETY: the body has returned.
-                unsafe {
-                    args.wipe_sensitive();
-                }
                 error.throw();
             }
         }

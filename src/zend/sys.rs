@@ -36,13 +36,6 @@ unsafe extern "C" {
         offset: u32,
         line: u32,
     ) -> *mut c_void;
-    #[cfg(not(php82))]
-    pub(super) fn zend_get_parameter_attribute_str(
-        attributes: *mut HashTable,
-        name: *const c_char,
-        length: usize,
-        offset: u32,
-    ) -> *mut c_void;
     pub(super) fn zend_compare(left: *mut zval, right: *mut zval) -> c_int;
     pub(super) fn zend_error(level: c_int, format: *const c_char, ...);
     pub(super) fn zend_get_gc_buffer_create() -> *mut GcBuffer;

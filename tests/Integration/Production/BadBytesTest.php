@@ -157,7 +157,7 @@ final class BadBytesTest extends ProductionTestCase
 
         $output = self::runBehind($proxy, <<<'PHP'
             $session = $builder->build()->connect();
-            $uses = [fn($v) => print_r($v, true), 'json_encode', fn($v) => $v == unserialize(serialize($v)), fn($v) => $v instanceof Stringable && "{$v}"];
+            $uses = [fn($v) => var_export($v, true), 'json_encode', fn($v) => $v == unserialize(serialize($v)), fn($v) => $v instanceof Stringable && "{$v}"];
             for ($read = $seed = 0; $seed < (getenv('CASSANDRA_FUZZ_CELLS') ?: 3000); ++$seed) {
                 try {
                     $value = $session->execute("CELL {$seed}")[0][''];

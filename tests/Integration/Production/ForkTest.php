@@ -144,7 +144,7 @@ final class ForkTest extends ProductionTestCase
                 for ($n = 0; $n < 500; ++$n) echo new Cassandra\Uuid() . "\n" . new Cassandra\Timeuuid() . "\n";
             };
             $make();
-            for ($child = 0; $child < 3; ++$child) if (pcntl_fork() === 0) exit($make());
+            for ($child = 0; $child < 3; ++$child) if (pcntl_fork() === 0) exit((int) $make());
             $make();
             while (pcntl_wait($status) > 0);
             PHP)->output();
