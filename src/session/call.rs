@@ -16,6 +16,7 @@ use crate::cluster::{Route, profile_name};
 use crate::codec::Mode;
 use crate::exception::{Exception, code, invalid_argument};
 use crate::failure::INVALID_QUERY;
+use crate::reactor;
 use crate::rows::Format;
 use crate::zend::{Args, Array, Obj, Result, Zval};
 
@@ -74,19 +75,32 @@ impl Call<'_> {
     }
 
     pub(super) fn execute(&self, statement: &Zval) -> Result<Zval> {
-        let mut future = self.start(statement, Urgency::Blocking)?;
-        future.wait(self.timeout)?;
+        let started = self.client.reactor().catch_up();
+        self.wait_for_room(started)?;
+        let mut future = self.start(statement, started, Urgency::Blocking)?;
+        future.wait_from(Some(started), self.timeout)?;
         // Nothing has run, and the arguments are still here to be encoded for the new types.
         if future.has_outdated_types() {
-            future = self.start(statement, Urgency::Blocking)?;
-            future.wait(self.timeout)?;
+            future = self.start(statement, started, Urgency::Blocking)?;
+            future.wait_from(Some(started), self.timeout)?;
         }
         future.value()
     }
 
     #[inline]
     pub(super) fn execute_async(&self, statement: &Zval) -> Result<Future> {
-        self.start(statement, Urgency::Background)
+        self.start(statement, self.client.reactor().catch_up(), Urgency::Background)
+    }
+
+    /// Submitting would wait for room until the request's deadline, which can be later than the call's timeout.
+    #[inline]
+    fn wait_for_room(&self, started: Instant) -> Result<()> {
+        let Some(timeout) = self.timeout.filter(|_| !self.client.has_room()) else { return Ok(()) };
+        if reactor::wait(self.client.reactor(), Some(started + timeout), || self.client.has_room())? {
+            return Ok(());
+        }
+        let message = format!("The statement was not sent within {timeout:?}, since too many requests are under way");
+        Err(Exception::Timeout.error(message))
     }
 
     /// A statement that is cached costs no system call. Whether its types still hold is seen when it is run.
@@ -104,12 +118,13 @@ impl Call<'_> {
     }
 
     #[inline]
-    fn start(&self, statement: &Zval, urgency: Urgency) -> Result<Future> {
-        let started = self.client.reactor().catch_up();
+    fn start(&self, statement: &Zval, started: Instant, urgency: Urgency) -> Result<Future> {
         let (work, keyspace) = match self.work(statement) {
             Ok(ready) => ready,
             Err(Refusal::Php(error)) => return Err(error),
-            Err(Refusal::Late(failure)) => return Ok(Future::ready(self.session, Yields::Rows, Err(failure.into()))),
+            Err(Refusal::Late(failure)) => {
+                return Ok(Future::refused(self.session, failure.into(), !is_select(statement)));
+            }
         };
         let is_use = matches!(&work, Work::Statement(statement) if statement.cql().kind() == Kind::Use);
         let future = self.submit(work, keyspace, started, urgency)?;
@@ -256,4 +271,14 @@ impl Call<'_> {
 fn bound(prepared: Arc<Prepared>, arguments: Option<&Array>, mode: Mode) -> Result<Statement, Refusal> {
     let values = binding::bind(&prepared, arguments, mode)??;
     Ok(Statement::Bound { prepared, values })
+}
+
+#[cold]
+fn is_select(statement: &Zval) -> bool {
+    match Single::of(statement) {
+        Some(Single::Text(text)) => statements::cql(text).is_ok_and(|cql| cql.kind() == Kind::Select),
+        Some(Single::Simple(cql)) => cql.kind() == Kind::Select,
+        Some(Single::Prepared(prepared)) => prepared.0.borrow().cql().kind() == Kind::Select,
+        None => false,
+    }
 }

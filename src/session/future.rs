@@ -1,11 +1,11 @@
 //! The five future classes, which differ only in what they give.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cassandra_client::{Client, Error as Failure, Outcome, Pending, Prepared, Reply, Returned};
+use cassandra_client::{Client, Error as Failure, Outcome, Pending, Prepared, Reply, Returned, log_unseen};
 
 use super::event_loop::Watched;
 use super::statements::PreparedStatement;
@@ -54,7 +54,28 @@ enum State {
     Page(Rc<Page>),
     Prepared(Arc<Prepared>),
     Done,
-    Failed(Box<Failure>),
+    Failed(Box<Failed>),
+}
+
+struct Failed {
+    failure: Failure,
+    /// It is a write's, and has not been thrown.
+    is_unseen_write: Cell<bool>,
+}
+
+impl Failed {
+    fn seen(&self) -> &Failure {
+        self.is_unseen_write.set(false);
+        &self.failure
+    }
+}
+
+impl Drop for Failed {
+    fn drop(&mut self) {
+        if self.is_unseen_write.get() {
+            log_unseen(&Err(self.failure.clone()), true);
+        }
+    }
 }
 
 impl Future {
@@ -82,8 +103,17 @@ impl Future {
 
     pub(super) fn ready(session: &Obj<Session>, yields: Yields, outcome: Outcome) -> Self {
         let future = Self::in_state(session, yields, State::Done);
-        future.state.replace(future.settle(outcome, None));
+        future.state.replace(future.settle(outcome, None, false));
         future
+    }
+
+    /// For a statement that cannot be sent.
+    pub(super) fn refused(session: &Obj<Session>, failure: Failure, is_write: bool) -> Self {
+        Self::in_state(
+            session,
+            Yields::Rows,
+            State::Failed(Failed { failure, is_unseen_write: is_write.into() }.into()),
+        )
     }
 
     /// A `FutureValue` of null.
@@ -118,14 +148,14 @@ impl Future {
         else {
             return false;
         };
-        *state = self.settle(outcome, Some(client));
+        *state = self.settle(outcome, Some(client), pending.is_write() && !client.reactor().is_inherited());
         true
     }
 
     #[inline]
-    fn settle(&self, outcome: Outcome, client: Option<&Rc<Client>>) -> State {
+    fn settle(&self, outcome: Outcome, client: Option<&Rc<Client>>, is_write: bool) -> State {
         match (outcome, self.yields) {
-            (Err(failure), _) => State::Failed(failure.into()),
+            (Err(failure), _) => State::Failed(Failed { failure, is_unseen_write: is_write.into() }.into()),
             (Ok(Reply { returned: Returned::Prepared(prepared), .. }), _) => State::Prepared(prepared),
             (Ok(reply), Yields::Rows) => {
                 if let Returned::Keyspace(keyspace) = &reply.returned {
@@ -139,36 +169,46 @@ impl Future {
 
     #[inline]
     pub(super) fn wait(&self, timeout: Option<Duration>) -> Result<()> {
+        self.wait_from(None, timeout)
+    }
+
+    /// The timeout counts from `started`, or else from now.
+    #[inline]
+    pub(super) fn wait_from(&self, started: Option<Instant>, timeout: Option<Duration>) -> Result<()> {
         if !self.collect() {
-            self.block(timeout)?;
+            self.block(started, timeout)?;
         }
         observer::report_if_observed(&self.session)
     }
 
-    fn block(&self, timeout: Option<Duration>) -> Result<()> {
+    fn block(&self, started: Option<Instant>, timeout: Option<Duration>) -> Result<()> {
         let (client, may_write) = match &*self.state.borrow() {
             State::Waiting(client, pending) => (client.clone(), pending.is_write()),
             _ => return Ok(()),
         };
         // A signal handler may have collected the outcome.
         let is_done = || !matches!(&*self.state.borrow(), State::Waiting(_, pending) if !pending.is_ready());
-        reactor::wait(client.reactor(), timeout.map(|timeout| Instant::now() + timeout), is_done)?;
+        reactor::wait(
+            client.reactor(),
+            timeout.map(|timeout| started.unwrap_or_else(Instant::now) + timeout),
+            is_done,
+        )?;
         if self.collect() { Ok(()) } else { Err(failure::wait_ended(timeout.unwrap_or_default(), may_write)) }
     }
 
     pub(super) fn has_outdated_types(&self) -> bool {
-        matches!(&*self.state.borrow(), State::Failed(failure) if matches!(**failure, Failure::TypesChanged))
+        matches!(&*self.state.borrow(), State::Failed(failed) if matches!(failed.seen(), Failure::TypesChanged))
     }
 
     /// The page, once the future has been waited for.
     pub(crate) fn page(&self) -> Result<Option<Rc<Page>>> {
         match &*self.state.borrow() {
             State::Page(page) => Ok(Some(page.clone())),
-            State::Failed(failure) => {
-                if let Failure::OutOfMemory(size) = **failure {
+            State::Failed(failed) => {
+                if let Failure::OutOfMemory(size) = failed.failure {
                     zend::require_memory(size);
                 }
-                Err((&**failure).into())
+                Err(failed.seen().into())
             }
             _ => Ok(None),
         }
@@ -212,13 +252,13 @@ impl Future {
                 Some(Err(failure)) => Err((&failure).into()),
                 None => Err((&Failure::Forked).into()),
             },
-            State::Failed(failure) => Err((&**failure).into()),
+            State::Failed(failed) => Err(failed.seen().into()),
             _ => Ok(()),
         }
     }
 
     pub(crate) fn may_succeed_again(&self) -> bool {
-        matches!(&*self.state.borrow(), State::Failed(failure) if failure.is_transient())
+        matches!(&*self.state.borrow(), State::Failed(failed) if failed.failure.is_transient())
     }
 
     pub(super) fn may_still_write(&self) -> bool {

@@ -22,6 +22,22 @@ final class PoolTest extends ClientTestCase
         self::assertSame(7, $this->cluster->connectionsAccepted() - $before);
     }
 
+    public function testMoreKeyspacesThanANodeHasPoolsConnectAtOnce(): void
+    {
+        $this->start(1, replicas: 1);
+        $replication = "{'class': 'SimpleStrategy', 'replication_factor': 1}";
+        foreach (range(1, 40) as $tenant) {
+            $this->cluster->session()->execute("CREATE KEYSPACE tenant{$tenant} WITH replication = {$replication}");
+        }
+        $cluster = $this->builder()->withPersistentSessions()->build();
+        $before = $this->cluster->connectionsAccepted();
+
+        $futures = array_map(static fn(int $tenant) => $cluster->connectAsync("tenant{$tenant}"), range(1, 40));
+        array_map(static fn($future) => $future->get(), $futures);
+
+        self::assertSame(41, $this->cluster->connectionsAccepted() - $before);
+    }
+
     public function testTheLeastBusyConnectionIsChosen(): void
     {
         $this->start(1, replicas: 1);
@@ -69,7 +85,9 @@ final class PoolTest extends ClientTestCase
         }
 
         $late = $session->executeAsync('SELECT v AS late FROM items');
+        $hasty = static fn() => $session->execute('SELECT v AS late FROM items', ['timeout' => 0.01]);
 
+        Expect::throws(TimeoutException::class, 'not sent within 10ms', $hasty, 0);
         Expect::throws(TimeoutException::class, 'before it could be sent', $late->get(...), 0x0100_000E);
         self::assertSame(0, $this->cluster->countReceived('AS late'));
         self::assertSame(1, $session->metrics()['stats']['exceeded_pending_requests_water_mark']);

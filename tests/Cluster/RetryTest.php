@@ -184,6 +184,15 @@ final class RetryTest extends ClientTestCase
         );
     }
 
+    public function testARequestMovesOnFromANodeThatCannotPrepareItAgain(): void
+    {
+        $read = $this->session->prepare(self::READ);
+        $this->cluster->forgetPreparedStatements();
+        $this->cluster->on(self::READ, kind: 'PREPARE')->fail(ServerError::overloaded());
+
+        self::assertCount(0, $this->session->execute($read, ['arguments' => [1]]));
+    }
+
     public function testAForgottenStatementIsPreparedAgainInItsOwnKeyspace(): void
     {
         $this->session->execute(self::WRITE, ['arguments' => [7, 1], 'consistency' => Cassandra::CONSISTENCY_ALL]);

@@ -79,6 +79,11 @@ impl Client {
         self.reactor.engine().cluster(self.cluster)?.statements.get(text, keyspace).cloned()
     }
 
+    /// Whether a request can be started without waiting.
+    pub fn has_room(&self) -> bool {
+        self.reactor.engine().has_room(self.cluster, 4)
+    }
+
     /// Starts a request whose deadline counts from `started`, which is to come from [`Reactor::catch_up`].
     ///
     /// When too much is under way already, `wait_for_room` is to run the reactor until the condition that it is given
@@ -242,7 +247,7 @@ impl Drop for Pending {
 }
 
 /// A write that failed with nobody looking would otherwise be lost without a trace.
-pub(crate) fn log_unseen(outcome: &Outcome, is_write: bool) {
+pub fn log_unseen(outcome: &Outcome, is_write: bool) {
     match outcome {
         Err(error) if is_write => tracing::error!("a write that nobody waited for failed: {}", error.summary()),
         Err(error) => tracing::debug!("a request that nobody waited for failed: {}", error.summary()),

@@ -22,7 +22,7 @@ pub mod schema;
 pub mod tls;
 mod token_range;
 
-pub use client::{Client, Lifetime, Pending, Urgency};
+pub use client::{Client, Lifetime, Pending, Urgency, log_unseen};
 pub use config::Config;
 pub use cql::{Cql, Keyspace, Kind, keyspace_from_identifier, quote_identifier};
 pub use engine::Unclaimed;

@@ -148,7 +148,7 @@ impl StatementCache {
     }
 
     /// Adds what a server said of a statement. `changed` tells whether a keyspace's schema has changed since it was
-    /// asked; such a description serves only the requests that are waiting for it.
+    /// asked; such a description is never current.
     pub(crate) fn insert(
         &mut self,
         cql: Cql,

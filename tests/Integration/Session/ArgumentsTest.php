@@ -167,6 +167,18 @@ final class ArgumentsTest extends IntegrationTestCase
         self::assertSame(['last', null, null], $this->stored());
     }
 
+    public function testTypesThatWereOnTheirWayDuringASchemaChangeAreAskedForAgain(): void
+    {
+        $proxy = new Proxy('static $seen = 0; return $opcode === 0x09 && $seen++ === 0 ? 3.0 : null;');
+        $session = $proxy->builder()->build()->connect(self::keyspace());
+        $future = $session->executeAsync("UPDATE {$this->table} SET a = ? WHERE k = 1", ['arguments' => ['x']]);
+
+        $session->execute("ALTER TABLE {$this->table} ADD c int");
+        $future->get();
+
+        self::assertCount(2, $proxy->requests(Proxy::PREPARE));
+    }
+
     public function testWithoutAutomaticPreparationValuesGoAsTheirOwnTypes(): void
     {
         $proxy = new Proxy();

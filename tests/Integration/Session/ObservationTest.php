@@ -77,6 +77,22 @@ final class ObservationTest extends IntegrationTestCase
         );
     }
 
+    public function testAnUnawaitedWriteThatDoesNotBindIsLoggedWhetherOrNotItsTypesWereKnown(): void
+    {
+        $table = self::createTable('k int PRIMARY KEY');
+
+        $stderr = self::runPhp(<<<PHP
+            \$session = \$builder->build()->connect(\$keyspace);
+            \$insert = fn(\$k) => \$session->executeAsync('INSERT INTO {$table} (k) VALUES (?)', ['arguments' => [\$k]]);
+            \$insert('unknown');
+            \$insert(1)->get();
+            \$insert('known');
+            try { \$insert('seen')->get(); } catch (Cassandra\Exception) {}
+            PHP)->stderr;
+
+        self::assertSame(2, substr_count($stderr, 'a write that nobody waited for failed: Cannot bind "k"'), $stderr);
+    }
+
     public function testTheLogGoesToTheFileAndLevelThatAScriptSets(): void
     {
         $file = tmpfile();

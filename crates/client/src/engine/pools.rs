@@ -102,11 +102,13 @@ impl Engine {
             self.open(id, node_id, keyspace);
         }
         let pools = &self.clusters[id].topology.nodes[node_id].pools;
+        // Requests are waiting for this pool, and for those that are opening.
+        let is_spare = |pool: &&Pool| !pool.is_opening && pool.keyspace != *keyspace;
         if pools.len() > MAX_POOLS_PER_NODE
-            && let Some(oldest) = pools.iter().filter(|pool| !pool.is_opening).min_by_key(|pool| pool.used_at)
+            && let Some(oldest) = pools.iter().filter(is_spare).min_by_key(|pool| pool.used_at)
         {
-            let keyspace = oldest.keyspace.clone();
-            self.close_pools(id, |pool| pool.keyspace == keyspace);
+            let oldest = oldest.keyspace.clone();
+            self.close_pools(id, |pool| pool.keyspace == oldest);
         }
     }
 

@@ -143,6 +143,8 @@ impl Engine {
         for Waiter { request, statement } in preparation.waiters {
             let id = *request;
             match &outcome {
+                // The schema changed while the answer was on its way, so it is asked for again.
+                Ok(Reply { returned: Returned::Prepared(prepared), .. }) if !prepared.is_current_on(cluster) => {}
                 Ok(Reply { returned: Returned::Prepared(prepared), .. }) => self.adopt(id, statement, prepared.clone()),
                 // The PREPARE had the deadline of its first waiter; the others start over with what is left of theirs.
                 Err(error @ Error::Timeout { .. }) => {
@@ -155,8 +157,8 @@ impl Engine {
                     continue;
                 }
                 // Another node can run the statement.
-                Err(Error::NoHost(_) | Error::NoPermittedHost(_) | Error::ConnectionLost { .. })
-                    if key.node.is_some() => {}
+                Err(error)
+                    if key.node.is_some() && (error.is_transient() || matches!(error, Error::NoPermittedHost(_))) => {}
                 Err(error) => self.finish(id, Err(error.clone())),
                 Ok(_) => unreachable!("only a prepared statement is accepted as the answer to PREPARE"),
             }
@@ -176,11 +178,7 @@ impl Engine {
 
     fn resume(&mut self, request: Arc<RequestId>, node: Option<NodeId>) {
         let Some(id) = Arc::into_inner(request) else { return };
-        let Some(request) = self.requests.get(id) else { return };
-        if request.execution.work.statements().iter().any(|statement| matches!(statement, Statement::Unbound { .. })) {
-            // One of a batch's PREPAREs timed out.
-            self.dispatch(id);
-        } else {
+        if self.requests.contains_key(id) && self.ensure_prepared(id) {
             self.route(id, node);
         }
     }
