@@ -57,7 +57,7 @@ fn serve(socket: TcpStream, replies: &Replies) -> Result<()> {
             Response::Ready.encode(version, stream, &[], &mut link.encoder);
         } else {
             let Envelope { header, body } = replies.reply_to(&request)?;
-            link.send(Header { stream, ..header }, &body);
+            link.reply(Header { stream, ..header }, body)?;
         }
         if opcode == Opcode::Startup {
             link.start(version);
