@@ -19,6 +19,9 @@ use crate::{Session, Statement, Transcript};
 const ROUND_LENGTH: usize = 250;
 const MOST_DIFFERENCES: usize = 20;
 
+/// Each round leaves a table, and some hundreds of them fill Cassandra's heap, so the keyspace is made anew this often.
+const TABLES_AT_ONCE: u64 = 25;
+
 /// The servers' clocks are set by each request, so that cells expire alike on both.
 const START_OF_TIME: i32 = 1_900_000_000;
 
@@ -36,11 +39,15 @@ pub struct Comparison {
 /// Runs the rounds from `first_seed` on, until `statements` have been compared.
 pub fn compare(reference: SocketAddr, node: SocketAddr, first_seed: u64, statements: usize) -> Result<Comparison> {
     let keyspace = format!("generated_{}", std::process::id());
-    let (mut reference, mut node) = (Session::open(reference, &keyspace)?, Session::open(node, &keyspace)?);
+    let open = || anyhow::Ok((Session::open(reference, &keyspace)?, Session::open(node, &keyspace)?));
+    let (mut reference, mut node) = open()?;
     let mut comparison = Comparison::default();
     for seed in first_seed.. {
         if comparison.statements >= statements || comparison.differences.len() == MOST_DIFFERENCES {
             break;
+        }
+        if (seed - first_seed + 1).is_multiple_of(TABLES_AT_ONCE) {
+            (reference, node) = open()?;
         }
         for (statement, number) in round(seed).into_iter().zip(1..) {
             let (expected, actual) = (answer(&mut reference, &statement)?, answer(&mut node, &statement)?);
