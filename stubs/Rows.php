@@ -8,9 +8,8 @@ namespace Cassandra;
  * One page of a result. A row is an array keyed by column name, or an object of the `row_class` option's class.
  * `foreach` covers this page only, and `stream()` all of them.
  *
- * @phpstan-type Row array<array-key, mixed>
- * @implements \Iterator<int, Row>
- * @implements \ArrayAccess<int, Row|null>
+ * @implements \Iterator<int, mixed>
+ * @implements \ArrayAccess<int, mixed>
  */
 final class Rows implements \Countable, \Iterator, \ArrayAccess
 {
@@ -20,7 +19,7 @@ final class Rows implements \Countable, \Iterator, \ArrayAccess
     /** The number of rows in this page. */
     public function count(): int {}
 
-    /** @return Row the row at the cursor; null once `valid()` is false */
+    /** The row at the cursor; null once `valid()` is false. */
     public function current(): mixed {}
 
     /** @return int the position, while `valid()` */
@@ -40,7 +39,7 @@ final class Rows implements \Countable, \Iterator, \ArrayAccess
 
     /**
      * @param int $offset
-     * @return Row|null null past the end
+     * @return mixed null past the end
      */
     public function offsetGet($offset): mixed {}
 
@@ -60,7 +59,7 @@ final class Rows implements \Countable, \Iterator, \ArrayAccess
     /**
      * The first row, wherever the cursor is.
      *
-     * @return Row|null
+     * @return mixed null if the page is empty
      */
     public function first() {}
 

@@ -29,7 +29,7 @@ final class Builder
     /**
      * Sets the port of contact points that name none: 9042 by default.
      *
-     * @param int<1, 65535> $port
+     * @param int $port
      * @return $this
      */
     public function withPort($port) {}

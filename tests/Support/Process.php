@@ -35,6 +35,12 @@ final class Process
         return self::run([...$command, '-r', $code], $environment);
     }
 
+    /** The statement with which a child loads the test kit and these helpers. */
+    public static function loadKit(): string
+    {
+        return 'require ' . var_export(__DIR__ . '/bootstrap.php', true) . ';';
+    }
+
     /**
      * @param list<string> $command
      * @param array<string, string> $environment added to that of the tests

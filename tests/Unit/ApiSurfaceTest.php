@@ -78,6 +78,10 @@ final class ApiSurfaceTest extends TestCase
         foreach ($real['methods'] as $method => $signature) {
             $real['methods'][$method]['returns'] = $signature['returns'] ?: $stub['methods'][$method]['returns'] ?? '';
         }
+        // All that implement it can be thrown, which an analyser must know to let a `catch` of it read the message.
+        if ($name === \Cassandra\Exception::class) {
+            $real['interfaces'] = [\Stringable::class, \Throwable::class];
+        }
         self::assertEquals(['documented' => true] + $real, $stub);
     }
 

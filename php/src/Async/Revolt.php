@@ -7,7 +7,7 @@ namespace Cassandra\Async;
 use Cassandra\Future;
 use Revolt\EventLoop;
 
-/** Awaits futures under the Revolt event loop, and so under AMPHP and ReactPHP. */
+/** Awaits futures under the Revolt event loop, and so under AMPHP 3, or ReactPHP with Revolt's adapter. */
 final class Revolt
 {
     private static ?string $watcher = null;
@@ -31,11 +31,14 @@ final class Revolt
 
     private static function resumeFibers(string $watcher): void
     {
-        Reactor::poll();
-        // A watcher would keep the loop running when it has nothing else to do.
-        if (Reactor::pending() === 0) {
-            EventLoop::cancel($watcher);
-            self::$watcher = null;
+        try {
+            Reactor::poll();
+        } finally {
+            // A watcher would keep the loop running when it has nothing else to do.
+            if (Reactor::pending() === 0) {
+                EventLoop::cancel($watcher);
+                self::$watcher = null;
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Cassandra\Testing;
 
-use Cassandra\Session;
+use Cassandra\DefaultSession;
 use InvalidArgumentException;
 use RuntimeException;
 use Stringable;
@@ -44,7 +44,7 @@ final class Cluster extends Nodes
     }
 
     /** A session with the driver's default settings. It is the same one until the next reset(). */
-    public function session(?string $keyspace = null): Session
+    public function session(?string $keyspace = null): DefaultSession
     {
         return $this->control->sessions[$keyspace ?? ''] ??= $this->builder()->build()->connect($keyspace);
     }

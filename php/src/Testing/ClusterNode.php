@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Cassandra\Testing;
 
-use Cassandra\Session;
+use Cassandra\DefaultSession;
 
 /** One node of a Cluster. */
 final class ClusterNode extends Nodes
@@ -45,7 +45,7 @@ final class ClusterNode extends Nodes
     }
 
     /** A new session whose every request this node coordinates, and which retries nothing. */
-    public function session(?string $keyspace = null): Session
+    public function session(?string $keyspace = null): DefaultSession
     {
         $builder = $this
             ->builder()

@@ -6,7 +6,7 @@ namespace Cassandra\Testing;
 
 use Cassandra;
 use Cassandra\Cluster\Builder;
-use Cassandra\Session;
+use Cassandra\DefaultSession;
 use InvalidArgumentException;
 use RuntimeException;
 
@@ -21,7 +21,7 @@ use RuntimeException;
  */
 final class Control
 {
-    /** @var array<string, Session> */
+    /** @var array<string, DefaultSession> */
     public array $sessions = [];
 
     public function __construct(

@@ -5,7 +5,11 @@ declare(strict_types=1);
 namespace Cassandra\Testing;
 
 use Cassandra\Cluster\Builder;
-use Cassandra\Session;
+use Cassandra\DefaultSession;
+use Cassandra\Testing\Database\BundledDatabase;
+use Cassandra\Testing\Database\ExternalDatabase;
+use Cassandra\Testing\Database\Script;
+use RuntimeException;
 
 /** A keyspace for tests, with its schema and fixtures: on a cluster of its own, or on the server in CASSANDRA_TEST_HOST. */
 abstract class Database
@@ -41,6 +45,11 @@ abstract class Database
         int|array $nodes = 1,
         ?float $timeout = null,
     ): self {
+        if (!extension_loaded('cassandra')) {
+            throw new RuntimeException(
+                'The cassandra extension is not loaded in ' . PHP_BINARY . ': enable it in php.ini',
+            );
+        }
         $files = [...((array) $schema), ...((array) $fixtures)];
         $server = trim((string) getenv('CASSANDRA_TEST_HOST'));
         $settings = serialize([$files, $server === '' ? [$nodes, $timeout] : $server]);
@@ -58,19 +67,28 @@ abstract class Database
     }
 
     /** A session in the keyspace, with the driver's default settings. */
-    abstract public function session(): Session;
+    abstract public function session(): DefaultSession;
 
     /** A new cluster builder that points at the server, for a session with other settings. */
     abstract public function builder(): Builder;
 
+    /** The server and the keyspace as a URL for `withUrl()`, for an application that makes its own session. */
+    public function url(): string
+    {
+        return 'cassandra://' . implode(',', $this->addresses()) . "/{$this->keyspace}";
+    }
+
     /** The cluster, for faults and the record of requests. On a real server it skips the PHPUnit test instead. */
     abstract public function cluster(): Cluster;
+
+    /** @return list<string> the contact points */
+    abstract protected function addresses(): array;
 
     /** Returns to the state just after the files were run, and tells whether that was possible. */
     abstract protected function reset(): bool;
 
     /** @param list<string> $datacenters that of each node */
-    protected function createKeyspace(Session $session, array $datacenters): void
+    protected function createKeyspace(DefaultSession $session, array $datacenters): void
     {
         $replication = "'class': 'NetworkTopologyStrategy'";
         foreach (array_count_values($datacenters) as $name => $nodes) {

@@ -18,7 +18,6 @@ final class Node
     /**
      * @param resource|null $process
      * @param array<array-key, resource> $pipes
-     * @param int<1, 65535> $port
      */
     private function __construct(
         private mixed $process,
@@ -62,10 +61,7 @@ final class Node
             throw new RuntimeException("{$program} did not start: " . trim((string) stream_get_contents($errors)));
         }
 
-        /** @var int<1, 65535> $port */
-        $port = (int) $address[2];
-
-        return new self($process, $pipes, $address[1], $port);
+        return new self($process, $pipes, $address[1], (int) $address[2]);
     }
 
     /** A new cluster builder that points at this node. */

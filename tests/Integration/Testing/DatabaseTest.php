@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Integration\Testing;
 
+use Cassandra;
 use Cassandra\Testing\Database;
 use Cassandra\Testing\UsesCassandra;
 use Cassandra\Tests\Support\Expect;
@@ -69,16 +70,45 @@ final class DatabaseTest extends TestCase
         $cql = "\u{FEFF}CREATE TABLE t (k int PRIMARY KEY);\r\n\r\nINSERT INTO nothing (k) VALUES (1);\r\n";
 
         Expect::throws(RuntimeException::class, ':3: ', static fn() => self::load($cql));
-        Expect::throws(InvalidArgumentException::class, 'Cannot read missing.cql', static fn() => Database::fresh(
-            'missing.cql',
-        ));
+        Expect::throws(
+            InvalidArgumentException::class,
+            'Cannot read missing.cql from the working directory',
+            static fn() => Database::fresh('missing.cql'),
+        );
+    }
+
+    /**
+     * @testWith ["\n"]
+     *           ["\r\n"]
+     *           ["\r"]
+     */
+    public function testACommentEndsWithItsLine(string $end): void
+    {
+        $cql = "-- One{$end}// Two{$end}INSERT INTO nothing (k) VALUES (1);{$end}";
+
+        Expect::throws(RuntimeException::class, ':3: table nothing', static fn() => self::load($cql));
+    }
+
+    public function testAnApplicationFindsTheKeyspaceByItsUrl(): void
+    {
+        $session = Cassandra::cluster()->withUrl($this->cassandra(...self::FILES)->url())->build()->connect();
+
+        self::assertCount(3, $session->execute('SELECT * FROM notes'));
+    }
+
+    public function testAPhpWithoutTheExtensionIsToldSo(): void
+    {
+        $file = var_export((new \ReflectionClass(Database::class))->getFileName(), true);
+
+        $process = Process::run([PHP_BINARY, '-n', '-r', "require {$file}; " . Database::class . '::fresh();']);
+
+        self::assertStringContainsString('The cassandra extension is not loaded', $process->stdout);
     }
 
     public function testOnAnotherServerTheKeyspaceIsDroppedAndFaultsSkipTheTest(): void
     {
         $server = Server::get();
-        $bootstrap = var_export(dirname(__DIR__, 2) . '/Support/bootstrap.php', true);
-        $code = "require {$bootstrap};" . <<<'PHP'
+        $code = Process::loadKit() . <<<'PHP'
             class Assert { static function markTestSkipped($reason) { exit(" {$reason}"); } }
             class_alias('Assert', 'PHPUnit\Framework\Assert');
             $database = Cassandra\Testing\Database::fresh(nodes: 3);

@@ -47,12 +47,9 @@ final class NodeTest extends TestCase
         Expect::eventually(static fn() => !self::isListening((int) $process->stdout), 'the node is gone');
     }
 
+    /** @requires extension pcntl */
     public function testAForkedChildLeavesItsParentsNodeRunning(): void
     {
-        if (!extension_loaded('pcntl')) {
-            self::markTestSkipped('This PHP has no pcntl extension.');
-        }
-
         $process = self::runWithNode(<<<'PHP'
             if (pcntl_fork() === 0) {
                 exit;
@@ -82,9 +79,7 @@ final class NodeTest extends TestCase
 
     private static function runWithNode(string $code): Process
     {
-        $bootstrap = var_export(dirname(__DIR__, 2) . '/Support/bootstrap.php', true);
-
-        return Process::php("require {$bootstrap}; \$node = Cassandra\\Testing\\Node::start(); {$code}");
+        return Process::php(Process::loadKit() . "\$node = Cassandra\\Testing\\Node::start(); {$code}");
     }
 
     private static function isListening(int $port): bool

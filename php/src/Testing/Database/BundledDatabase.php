@@ -2,23 +2,26 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Testing;
+namespace Cassandra\Testing\Database;
 
 use Cassandra\Cluster\Builder;
-use Cassandra\Session;
+use Cassandra\DefaultSession;
+use Cassandra\Testing\Cluster;
+use Cassandra\Testing\ClusterNode;
+use Cassandra\Testing\Database;
 
 /** @internal */
 final class BundledDatabase extends Database
 {
     /** @var list<string> */
-    private readonly array $addresses;
+    private readonly array $firstAddresses;
 
     protected function __construct(
         Script $script,
         private readonly Cluster $cluster,
     ) {
         parent::__construct($script);
-        $this->addresses = $this->addresses();
+        $this->firstAddresses = $this->addresses();
         $datacenters = array_map(static fn(ClusterNode $node): string => $node->datacenter, $cluster->nodes());
         $this->createKeyspace($cluster->node(1)->session(), $datacenters);
         $script->run($cluster->node(1)->session($this->keyspace), withSchema: true);
@@ -26,7 +29,7 @@ final class BundledDatabase extends Database
         $cluster->reset();
     }
 
-    public function session(): Session
+    public function session(): DefaultSession
     {
         return $this->cluster->session($this->keyspace);
     }
@@ -47,14 +50,13 @@ final class BundledDatabase extends Database
         try {
             $this->cluster->reset();
 
-            return $this->addresses() === $this->addresses;
+            return $this->addresses() === $this->firstAddresses;
         } catch (\RuntimeException) {
             return false;
         }
     }
 
-    /** @return list<string> */
-    private function addresses(): array
+    protected function addresses(): array
     {
         return array_map(static fn(ClusterNode $node): string => $node->address(), $this->cluster->nodes());
     }

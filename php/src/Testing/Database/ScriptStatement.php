@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Testing;
+namespace Cassandra\Testing\Database;
 
 use InvalidArgumentException;
 
@@ -14,7 +14,7 @@ use InvalidArgumentException;
 final class ScriptStatement
 {
     /** A comment, a string or a quoted name; or else a semicolon. A doubled quote reads as two strings, which will do. */
-    private const DELIMITER = '~(--[^\n]*+|//[^\n]*+|/\*[^*]*+(?:\*(?!/)[^*]*+)*+\*/|\'[^\']*+\'|\$\$[^$]*+(?:\$(?!\$)[^$]*+)*+\$\$|"[^"]*+"|;)~';
+    private const DELIMITER = '~(--[^\r\n]*+|//[^\r\n]*+|/\*[^*]*+(?:\*(?!/)[^*]*+)*+\*/|\'[^\']*+\'|\$\$[^$]*+(?:\$(?!\$)[^$]*+)*+\$\$|"[^"]*+"|;)~';
 
     public string $cql = '';
 
@@ -34,7 +34,7 @@ final class ScriptStatement
                 $current = new self();
             } else {
                 $current->append($piece, $path, $line);
-                $line += substr_count($piece, "\n");
+                $line += self::lineEnds($piece);
             }
         }
 
@@ -48,16 +48,22 @@ final class ScriptStatement
     private static function pieces(string $path): array
     {
         $text = is_file($path) && is_readable($path) ? file_get_contents($path) : false;
-        $pieces = $text === false
-            ? false
-            : preg_split(
-                self::DELIMITER,
-                (string) preg_replace('~^\xEF\xBB\xBF~', '', $text),
-                -1,
-                PREG_SPLIT_DELIM_CAPTURE,
-            );
+        if ($text === false) {
+            $from = str_starts_with($path, '/') ? '' : ' from the working directory, ' . (string) getcwd();
 
-        return $pieces ?: throw new InvalidArgumentException("Cannot read {$path}");
+            throw new InvalidArgumentException("Cannot read {$path}{$from}");
+        }
+        $text = (string) preg_replace('~^\xEF\xBB\xBF~', '', $text);
+
+        return (
+            preg_split(self::DELIMITER, $text, flags: PREG_SPLIT_DELIM_CAPTURE)
+            ?: throw new InvalidArgumentException("Cannot read {$path}: " . preg_last_error_msg())
+        );
+    }
+
+    private static function lineEnds(string $text): int
+    {
+        return substr_count(strtr($text, ["\r\n" => "\n", "\r" => "\n"]), "\n");
     }
 
     private function append(string $piece, string $path, int $line): void
@@ -67,7 +73,7 @@ final class ScriptStatement
             if (trim($plain) === '') {
                 return;
             }
-            $this->place = "{$path}:" . ($line + substr_count($piece, "\n", 0, strspn($piece, " \t\r\n")));
+            $this->place = "{$path}:" . ($line + self::lineEnds(substr($piece, 0, strspn($piece, " \t\r\n"))));
             $piece = ltrim($piece);
         }
         $this->cql .= $piece;

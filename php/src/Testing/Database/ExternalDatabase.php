@@ -2,11 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Testing;
+namespace Cassandra\Testing\Database;
 
 use Cassandra;
 use Cassandra\Cluster\Builder;
-use Cassandra\Session;
+use Cassandra\DefaultSession;
+use Cassandra\Testing\Cluster;
+use Cassandra\Testing\Control;
+use Cassandra\Testing\Database;
 use PHPUnit\Framework\Assert;
 
 /**
@@ -16,13 +19,13 @@ use PHPUnit\Framework\Assert;
  */
 final class ExternalDatabase extends Database
 {
-    private readonly Session $administrator;
+    private readonly DefaultSession $administrator;
 
     private readonly int|false $owner;
 
     private readonly string $definition;
 
-    private ?Session $session = null;
+    private ?DefaultSession $session = null;
 
     protected function __construct(
         Script $script,
@@ -50,7 +53,7 @@ final class ExternalDatabase extends Database
         }
     }
 
-    public function session(): Session
+    public function session(): DefaultSession
     {
         return $this->session ??= $this->builder()->build()->connect($this->keyspace);
     }
@@ -65,6 +68,11 @@ final class ExternalDatabase extends Database
         Assert::markTestSkipped(
             "This test controls the nodes of a bundled cluster, but CASSANDRA_TEST_HOST names {$this->server}.",
         );
+    }
+
+    protected function addresses(): array
+    {
+        return [$this->server];
     }
 
     /** Not once a test has changed the schema. */
@@ -115,7 +123,7 @@ final class ExternalDatabase extends Database
             $rows = [...$rows, ...$node->execute('SELECT data_center FROM system.peers')];
         }
 
-        /** @var list<string> */
+        /** @var list<array{data_center: string}> $rows */
         return array_column($rows, 'data_center');
     }
 }

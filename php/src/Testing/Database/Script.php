@@ -2,10 +2,10 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Testing;
+namespace Cassandra\Testing\Database;
 
 use Cassandra;
-use Cassandra\Session;
+use Cassandra\DefaultSession;
 use InvalidArgumentException;
 use RuntimeException;
 
@@ -42,7 +42,7 @@ final class Script
     }
 
     /** Writes go to every replica, so that a test may read them from any. */
-    public function run(Session $session, bool $withSchema): void
+    public function run(DefaultSession $session, bool $withSchema): void
     {
         foreach ($this->statements as $statement) {
             try {
