@@ -16,6 +16,15 @@ die() {
 # Prints the comment that opens the calling script.
 usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
 
+# For a command that takes no arguments but --help.
+refuse_arguments() {
+    case ${1:-} in
+    '') ;;
+    -h | --help) usage && exit ;;
+    *) usage >&2 && exit 2 ;;
+    esac
+}
+
 has() { command -v "$1" >/dev/null; }
 
 # Installs Debian packages, or lists them where that is not possible.

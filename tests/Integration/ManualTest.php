@@ -92,8 +92,8 @@ final class ManualTest extends IntegrationTestCase
     private function runProgram(string $path): string
     {
         return self::runPhp(sprintf(
-            'require %s; chdir(%s); $session = $builder->build()->connect($keyspace); require %s;',
-            var_export(self::ROOT . '/tests/Support/bootstrap.php', true),
+            '%s chdir(%s); $session = $builder->build()->connect($keyspace); require %s;',
+            Process::loadKit(),
             var_export($this->directory, true),
             var_export($path, true),
         ))

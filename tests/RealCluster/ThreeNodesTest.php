@@ -47,10 +47,9 @@ final class ThreeNodesTest extends TestCase
                 self::$session->execute($read, ['arguments' => [$a, -$b]])->coordinator(),
                 ':',
             );
-            $endpoints = self::cassandra('nodetool', self::$nodes[0], 'getendpoints', $keyspace, 'pairs', "{$a}:-{$b}");
-            preg_match_all('/^127\.0\.0\.\d$/m', $endpoints, $replicas);
+            $replicas = self::replicas($keyspace, 'pairs', "{$a}:-{$b}");
 
-            self::assertEqualsCanonicalizing($replicas[0], array_unique(array_map($coordinator, range(1, 12))));
+            self::assertEqualsCanonicalizing($replicas, array_unique(array_map($coordinator, range(1, 12))));
         }
     }
 
@@ -93,6 +92,54 @@ final class ThreeNodesTest extends TestCase
         self::assertCount(300, $session->execute('SELECT k FROM safe.items', [
             'consistency' => Cassandra::CONSISTENCY_QUORUM,
         ]));
+    }
+
+    public function testAScanGivesEveryRowOnceThoughANodeIsKilled(): void
+    {
+        $session = self::$session;
+        $session->execute(
+            "CREATE KEYSPACE scanned WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 2}",
+        );
+        $session->execute('CREATE TABLE scanned.items (k int PRIMARY KEY)');
+        $session->executeMany(
+            'INSERT INTO scanned.items (k) VALUES (?)',
+            array_chunk(range(1, 600), 1),
+            [
+                'consistency' => Cassandra::CONSISTENCY_ALL,
+            ],
+            concurrency: 8,
+        );
+        $replicasByKey = [];
+        foreach ($session->tokenRanges('scanned.items') as $range) {
+            foreach ($session->scan('scanned.items', ranges: [$range]) as ['k' => $k]) {
+                $replicasByKey[$k] = array_map(static fn(string $node) => strtok($node, ':'), $range['replicas']);
+            }
+        }
+        foreach (range(1, 4) as $k) {
+            self::assertEqualsCanonicalizing(self::replicas('scanned', 'items', "{$k}"), $replicasByKey[$k]);
+        }
+
+        $keys = [];
+        foreach ($session->scan('scanned.items', options: ['page_size' => 3]) as $index => $row) {
+            $keys[] = $row['k'];
+            if ($index === 100) {
+                self::cassandra('kill', self::$nodes[1]);
+            }
+        }
+        self::cassandra('revive', self::$nodes[1]);
+        self::awaitCoordinators(self::$nodes);
+
+        sort($keys);
+        self::assertSame(range(1, 600), $keys);
+    }
+
+    /** The addresses that nodetool gives for a partition. */
+    private static function replicas(string $keyspace, string $table, string $key): array
+    {
+        $endpoints = self::cassandra('nodetool', self::$nodes[0], 'getendpoints', $keyspace, $table, $key);
+        preg_match_all('/^127\.0\.0\.\d$/m', $endpoints, $replicas);
+
+        return $replicas[0];
     }
 
     private static function awaitCoordinators(array $nodes): void

@@ -19,7 +19,9 @@ final class Expect
         } catch (Throwable $thrown) {
             Assert::assertSame($class, $thrown::class, $thrown->getMessage());
             Assert::assertStringContainsString($message, $thrown->getMessage());
-            Assert::assertSame(dechex($code ?? $thrown->getCode()), dechex($thrown->getCode()), 'The code');
+            if ($code !== null) {
+                Assert::assertSame(dechex($code), dechex($thrown->getCode()), 'The code');
+            }
 
             return $thrown;
         }

@@ -12,13 +12,15 @@ final class Gate
     /** Any process opens the gate by deleting this file. */
     public readonly string $file;
 
-    public function __construct(string $text)
+    /** @param float $delay how many more seconds each such request is held back once the gate is open */
+    public function __construct(string $text, float $delay = 0)
     {
         $this->file = tempnam(sys_get_temp_dir(), 'gate');
         $this->proxy = new Proxy(sprintf(
-            'while (str_contains($body, %s) && file_exists(%s)) { usleep(1000); }',
+            'if (!str_contains($body, %s)) return null; while (file_exists(%s)) usleep(1000); return %F ?: null;',
             var_export($text, true),
             var_export($this->file, true),
+            $delay,
         ));
     }
 

@@ -13,11 +13,17 @@ use Cassandra\Cluster\Builder;
  */
 final class Proxy
 {
+    public const STARTUP = 0x01;
+
+    public const OPTIONS = 0x05;
+
     public const QUERY = 0x07;
 
     public const PREPARE = 0x09;
 
     public const EXECUTE = 0x0A;
+
+    public const REGISTER = 0x0B;
 
     public const BATCH = 0x0D;
 

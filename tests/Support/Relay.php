@@ -30,8 +30,8 @@ final class Relay
     {
         $this->log = Certificates::file('');
         $code = sprintf(
-            'require %s; (new %s(static function ($bytes, $fromClient, $link) { %s }, ...%s))->run();',
-            var_export(__DIR__ . '/RelayServer.php', true),
+            '%s (new %s(static function ($bytes, $fromClient, $link) { %s }, ...%s))->run();',
+            Process::loadKit(),
             RelayServer::class,
             $script,
             var_export([$upstream, $ssl, $upstreamSsl, $this->log], true),

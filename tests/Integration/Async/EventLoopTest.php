@@ -74,12 +74,13 @@ final class EventLoopTest extends IntegrationTestCase
         $watched = $session->executeAsync(self::SLOW);
         $watched->getResource();
 
-        // A call that had to wait for the background thread's next timer would take a second.
+        // The pauses let the background thread take the sockets. If a call then had to wait for that thread's next
+        // timer, it would take a second, and the watched future's deadline would pass.
         for ($round = 0; $round < 100; $round++) {
             usleep(1500);
             $session->execute(self::QUERY);
             usleep(1500);
-            self::hasInput($session->executeAsync(self::QUERY)->getResource(), 20);
+            self::assertTrue(self::hasInput($session->executeAsync(self::QUERY)->getResource(), 20));
         }
 
         self::assertFalse($watched->isReady());
@@ -174,6 +175,45 @@ final class EventLoopTest extends IntegrationTestCase
         self::assertSame('inherited 1 1 ', $output);
     }
 
+    /** On the loop of AMPHP 2, which Debian packages. */
+    public function testALoopsTimerKeepsFiringWhileAThousandSlowQueriesArePending(): void
+    {
+        $amp = realpath('/usr/share/php/Amp') ?: self::markTestSkipped('The package php-amphp-amp is not installed.');
+        $gate = new Gate('slow');
+
+        $output = self::runWith($gate->proxy, "[\$amp, \$gate] = ['{$amp}', '{$gate->file}'];" . <<<'PHP'
+            use Amp\Loop;
+            use Cassandra\Async\Reactor;
+            // The library is older than some of the PHPs that run it.
+            error_reporting(E_ALL & ~E_DEPRECATED);
+            foreach (['autoload', 'functions', 'Internal/functions'] as $file) {
+                require_once "{$amp}/{$file}.php";
+            }
+            $session = $builder->withRequestTimeout(60)->build()->connect();
+            [$ticks, $rows] = [0, 0];
+            for ($query = 0; $query < 1000; $query++) {
+                Reactor::add($session->executeAsync($slow), static function ($future) use (&$rows) {
+                    $rows += count($future->get());
+                });
+            }
+            Loop::repeat(10, static function () use (&$ticks, $gate) {
+                // No query is answered until the timer has fired twenty times.
+                if (++$ticks === 20) {
+                    echo Reactor::pending(), ' pending, ';
+                    unlink($gate);
+                }
+            });
+            Loop::onReadable(Reactor::resource(), static function () {
+                Reactor::poll();
+                Reactor::pending() === 0 && Loop::stop();
+            });
+            Loop::run();
+            echo "{$rows} rows";
+            PHP);
+
+        self::assertSame('1000 pending, 1000 rows', $output);
+    }
+
     public function testFibersAwaitUnderRevoltWhileATimerFires(): void
     {
         $revolt = getenv('REVOLT_DIRECTORY') ?: self::markTestSkipped(
@@ -205,9 +245,17 @@ final class EventLoopTest extends IntegrationTestCase
             } catch (Cassandra\Exception\InvalidSyntaxException) {
                 echo $rows;
             }
+            // The loop must still end when the last callback throws.
+            EventLoop::setErrorHandler(static fn(Throwable $error) => print $error->getMessage());
+            EventLoop::queue(static function () use ($session, $slow) {
+                $future = $session->executeAsync($slow);
+                EventLoop::queue(static fn() => Cassandra\Async\Reactor::add($future, static fn() => throw new Exception(' thrown')));
+                Revolt::await($future);
+            });
+            EventLoop::run();
             PHP);
 
-        self::assertSame('1000', $output);
+        self::assertSame('1000 thrown', $output);
     }
 
     /** Runs code in a process of its own, with `$builder` pointing at the proxy and a query in `$slow`. */

@@ -65,7 +65,7 @@ final class ScanTest extends IntegrationTestCase
         );
         $session->execute('SELECT key FROM system.local');
         self::assertCount(5, $proxy->requests(Proxy::QUERY, 'token('));
-        self::assertIsIterable($stream);
+        unset($stream);
     }
 
     public function testProcessesShareAScanByItsRanges(): void

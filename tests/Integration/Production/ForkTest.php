@@ -33,7 +33,7 @@ final class ForkTest extends ProductionTestCase
             PHP)->output();
 
         self::assertSame('before parent child grandchild child parent ', $output);
-        self::assertCount(8, $proxy->requests(self::STARTUP), 'Two connections for each process');
+        self::assertCount(8, $proxy->requests(Proxy::STARTUP), 'Two connections for each process');
     }
 
     public function testInheritedObjectsWorkInTheChild(): void

@@ -45,8 +45,8 @@ final class FpmTest extends ProductionTestCase
             '0',
             $fpm->run("echo count(\$builder->build()->connect(\$keyspace)->execute('SELECT * FROM {$table}'));"),
         );
-        self::assertCount(1, $proxy->requests(0x0B), 'Only a control connection registers for events');
-        self::assertCount(4, $proxy->requests(self::STARTUP));
+        self::assertCount(1, $proxy->requests(Proxy::REGISTER), 'Only a control connection registers for events');
+        self::assertCount(4, $proxy->requests(Proxy::STARTUP));
     }
 
     public function testAnIdleWorkerSendsHeartbeatsAndUsesNextToNoCpu(): void
@@ -54,7 +54,7 @@ final class FpmTest extends ProductionTestCase
         $proxy = new Proxy();
         $fpm = self::fpmBehind($proxy);
         $fpm->run('$builder->withConnectionHeartbeatInterval(1)->build()->connect($keyspace);');
-        $probed = static fn() => array_unique(array_column($proxy->requests(self::OPTIONS), 'connection'));
+        $probed = static fn() => array_unique(array_column($proxy->requests(Proxy::OPTIONS), 'connection'));
         Expect::eventually(static fn() => count($probed()) === 2, 'both connections have had a heartbeat');
 
         $fpm->reload();
@@ -188,7 +188,7 @@ final class FpmTest extends ProductionTestCase
 
         self::assertCount(1, $proxy->requests(Proxy::EXECUTE, 'secret'));
         self::assertSame('slow too', $second);
-        self::assertCount(2, $proxy->requests(self::STARTUP), 'Both used the same connection');
+        self::assertCount(2, $proxy->requests(Proxy::STARTUP), 'Both used the same connection');
     }
 
     public function testAProgramCannotPointTheLogOutsideOpenBasedir(): void

@@ -15,10 +15,6 @@ use Cassandra\Tests\Support\Proxy;
  */
 abstract class ProductionTestCase extends IntegrationTestCase
 {
-    protected const STARTUP = 0x01;
-
-    protected const OPTIONS = 0x05;
-
     protected static function prelude(int $port): string
     {
         return sprintf(<<<'PHP'

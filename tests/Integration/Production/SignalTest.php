@@ -78,12 +78,13 @@ final class SignalTest extends ProductionTestCase
         self::assertSame('pending: 15', $output);
     }
 
-    /** Given "signal PID", it sends that process SIGTERM, and holds the request back for this long. */
+    /** Given "signal PID", it sends that process SIGTERM once it waits, and holds the request back for this long. */
     private static function signallingProxy(float $seconds): Proxy
     {
         return new Proxy(sprintf(<<<'PHP'
             if (!preg_match('/signal (\d+)/', $body, $found)) return null;
-            exec("sleep 0.1; kill {$found[1]}");
+            while (!str_contains(file_get_contents("/proc/{$found[1]}/stat"), ') S ')) usleep(1000);
+            exec("kill {$found[1]}");
             return %.3F;
             PHP, $seconds));
     }

@@ -127,8 +127,8 @@ final class FramingTest extends SecuredTestCase
             $link->isHolding = ($link->isHolding ?? false) || str_contains($bytes, 'together');
             if ($fromClient || !$link->isHolding) { return null; }
             $link->unread = ($link->unread ?? '') . $bytes;
-            $link->held = ($link->held ?? '') . Cassandra\Tests\Support\RelayServer::takePayloads($link->unread);
-            return substr_count($link->held, 'together') < 50 ? '' : Cassandra\Tests\Support\RelayServer::segment($link->held);
+            $link->held = ($link->held ?? '') . Cassandra\Tests\Support\Segments::takePayloads($link->unread);
+            return substr_count($link->held, 'together') < 50 ? '' : Cassandra\Tests\Support\Segments::wrap($link->held);
             PHP);
         $session = self::behind($relay)->build()->connect();
 

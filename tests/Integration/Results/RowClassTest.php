@@ -13,7 +13,7 @@ use Cassandra\Tests\Support\IntegrationTestCase;
 use Cassandra\Tests\Support\Model\Address;
 use Cassandra\Tests\Support\Model\Entity;
 use Cassandra\Tests\Support\Model\Player;
-use Cassandra\Tests\Support\Suit;
+use Cassandra\Tests\Support\Model\Suit;
 
 final class RowClassTest extends IntegrationTestCase
 {

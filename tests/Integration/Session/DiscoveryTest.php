@@ -122,7 +122,7 @@ final class DiscoveryTest extends IntegrationTestCase
         $proxy->builder()->withApplicationName('shop')->withApplicationVersion('2.7')->build()->connect();
 
         self::assertCount(2, $proxy->requests(
-            0x01,
+            Proxy::STARTUP,
             "\0\x10APPLICATION_NAME\0\4shop\0\x13APPLICATION_VERSION\0\x032.7",
         ));
     }

@@ -8,6 +8,7 @@ use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Exception\TimeoutException;
 use Cassandra\ExecutionOptions;
 use Cassandra\Tests\Support\Expect;
+use Cassandra\Tests\Support\Gate;
 use Cassandra\Tests\Support\IntegrationTestCase;
 use Cassandra\Tests\Support\Proxy;
 
@@ -66,30 +67,33 @@ final class FutureTest extends IntegrationTestCase
 
     public function testATimeoutEndsOnlyTheWait(): void
     {
-        $proxy = self::slowProxy();
-        $future = $proxy->builder()->build()->connect()->executeAsync(self::SLOW, ['timeout' => 0.01]);
+        $gate = new Gate('slow');
+        $future = $gate->proxy->builder()->build()->connect()->executeAsync(self::SLOW, ['timeout' => 0.01]);
 
         Expect::throws(InvalidArgumentException::class, 'timeout must be', static fn() => $future->get(0));
         Expect::throws(TimeoutException::class, 'within 0.02', static fn() => $future->get(0.02), 0);
+        $gate->open();
         self::assertSame(['slow' => 'local'], $future->get()->first());
     }
 
     public function testTheDefaultTimeoutLimitsAWaitUnlessTheCallLiftsIt(): void
     {
-        $proxy = self::slowProxy();
-        $session = $proxy->builder()->withDefaultTimeout(0.1)->build()->connect();
+        $gate = new Gate('slow', delay: 0.3);
+        $session = $gate->proxy->builder()->withDefaultTimeout(0.1)->build()->connect();
 
         Expect::throws(TimeoutException::class, 'within 0.1', static fn() => $session->execute(self::SLOW), 0);
+        $gate->open();
         self::assertCount(1, $session->execute(self::SLOW, ['timeout' => null]));
     }
 
     public function testTheRequestTimeoutEndsARequestUnlessALongerTimeoutIsGiven(): void
     {
-        $proxy = self::slowProxy();
-        $session = $proxy->builder()->withRequestTimeout(0.1)->build()->connect();
+        $gate = new Gate('slow', delay: 0.3);
+        $session = $gate->proxy->builder()->withRequestTimeout(0.1)->build()->connect();
 
-        $message = "after 100ms waiting for an answer from 127.0.0.1:{$proxy->port}";
+        $message = "after 100ms waiting for an answer from 127.0.0.1:{$gate->proxy->port}";
         Expect::throws(TimeoutException::class, $message, static fn() => $session->execute(self::SLOW), 0x0100_000E);
+        $gate->open();
         // The late answer to the first request arrives while this one waits.
         $rows = $session->execute('SELECT key AS slow_too FROM system.local', ['timeout' => 20]);
 
@@ -108,10 +112,5 @@ final class FutureTest extends IntegrationTestCase
 
         self::assertSame([3, ''], [$process->status, $process->stderr]);
         self::assertCount(500, self::session()->execute("SELECT k FROM {$table}"));
-    }
-
-    private static function slowProxy(): Proxy
-    {
-        return new Proxy('return str_contains($body, "slow") ? 0.6 : null;');
     }
 }

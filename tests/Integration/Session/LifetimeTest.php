@@ -19,8 +19,6 @@ final class LifetimeTest extends IntegrationTestCase
 {
     private const QUERY = 'SELECT key FROM system.local';
 
-    private const STARTUP = 0x01;
-
     public function testPersistentSessionsShareConnectionsAndPreparedStatements(): void
     {
         $proxy = new Proxy();
@@ -38,7 +36,7 @@ final class LifetimeTest extends IntegrationTestCase
         }
 
         self::assertCount(1, $session->execute(self::QUERY));
-        self::assertCount(2, $proxy->requests(self::STARTUP), 'One connection for control and one for statements');
+        self::assertCount(2, $proxy->requests(Proxy::STARTUP), 'One connection for control and one for statements');
         self::assertCount(1, $proxy->requests(Proxy::PREPARE));
     }
 

@@ -12,7 +12,7 @@ use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Exception\InvalidQueryException;
 use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\IntegrationTestCase;
-use Cassandra\Tests\Support\Suit;
+use Cassandra\Tests\Support\Model\Suit;
 use Cassandra\Type;
 use Cassandra\Varint;
 use DateInterval;

@@ -9,8 +9,8 @@ use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Exception\InvalidQueryException;
 use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\IntegrationTestCase;
+use Cassandra\Tests\Support\Model\Suit;
 use Cassandra\Tests\Support\RandomValues;
-use Cassandra\Tests\Support\Suit;
 use Cassandra\Type;
 use DateTimeImmutable;
 

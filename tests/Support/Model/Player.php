@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Support\Model;
 
-use Cassandra\Tests\Support\Suit;
 use Cassandra\Uuid;
 use DateTimeInterface;
 

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Tests\Cluster;
+namespace Cassandra\Tests\Cluster\Ring;
 
 use Cassandra\Exception;
 use Cassandra\Testing\Cluster;
@@ -228,8 +228,7 @@ final class KitTest extends RingTestCase
 
     public function testNoClusterOutlivesAKilledProcess(): void
     {
-        $bootstrap = var_export(dirname(__DIR__) . '/Support/bootstrap.php', true);
-        $process = Process::php("require {$bootstrap};" . <<<'PHP'
+        $process = Process::php(Process::loadKit() . <<<'PHP'
             $cluster = Cassandra\Testing\Cluster::start(2);
             echo $cluster->node(2)->address();
             exec('kill -9 ' . getmypid());

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Tests\Cluster;
+namespace Cassandra\Tests\Cluster\Client;
 
 use Cassandra;
 use Cassandra\Exception\RuntimeException;
@@ -117,14 +117,14 @@ final class TopologyTest extends ClientTestCase
         $hosts = tmpfile();
         $path = stream_get_meta_data($hosts)['uri'];
         fwrite($hosts, "127.0.0.1 cassandra.test\n");
-        $bootstrap = var_export(dirname(__DIR__) . '/Support/bootstrap.php', true);
+        $loadKit = Process::loadKit();
         // PHP would bind the extension to the C library's resolver, unless it is loaded beforehand.
         preg_match('~/\S*cassandra\.so$~m', file_get_contents('/proc/self/maps'), $extension);
 
         // nss_wrapper answers name lookups from the file, which it reads again when its time has changed.
         $output = Process::php(<<<PHP
             putenv('LD_PRELOAD');
-            require {$bootstrap};
+            {$loadKit}
             \$cluster = Cassandra\Testing\Cluster::start(2);
             \$session = \$cluster->builder()->withContactPoints('cassandra.test')->withPort(\$cluster->node(1)->port())->build()->connect();
             \$cluster->stop();

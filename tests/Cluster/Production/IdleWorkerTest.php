@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Tests\Cluster;
+namespace Cassandra\Tests\Cluster\Production;
 
 use Cassandra\Testing\Cluster;
 use Cassandra\Tests\Support\Expect;

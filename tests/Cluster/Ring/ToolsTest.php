@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Tests\Cluster;
+namespace Cassandra\Tests\Cluster\Ring;
 
 use Cassandra\Testing\NodeProgram;
 use Cassandra\Tests\Support\Process;

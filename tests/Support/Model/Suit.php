@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Tests\Support;
+namespace Cassandra\Tests\Support\Model;
 
 /** A backed enum to bind. */
 enum Suit: string

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Tests\Cluster;
+namespace Cassandra\Tests\Cluster\Ring;
 
 use Cassandra;
 use Cassandra\Exception\RuntimeException;
@@ -18,7 +18,7 @@ abstract class RingTestCase extends TestCase
 {
     use UsesCassandra;
 
-    protected const SCHEMA = __DIR__ . '/../data/kit/schema.cql';
+    protected const SCHEMA = __DIR__ . '/../../data/kit/schema.cql';
 
     protected Cluster $cluster;
 
