@@ -4,6 +4,10 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches;
 
+use function intdiv;
+use function ord;
+use function strlen;
+
 /**
  * The loops that use a result. Each gives a sum that depends on every value it reads, so that no
  * client is fast by leaving work undone. All clients share them, and the dataset gives the right sum.

@@ -7,6 +7,9 @@ namespace Cassandra\Benches;
 use RuntimeException;
 use Socket;
 
+use function ord;
+use function strlen;
+
 /** A blocking socket that speaks just enough of protocol v4 to send requests and see that they succeed. */
 final class Wire
 {
