@@ -11,7 +11,7 @@ use Exception;
 require __DIR__ . '/autoload.php';
 
 try {
-    (new Benchmark(Options::parse(array_slice($argv, 1))))->run();
+    exit((new Benchmark(Options::parse(array_slice($argv, 1))))->run() ? 0 : 1);
 } catch (Exception $error) {
     fwrite(STDERR, "bench: {$error->getMessage()}\n");
     exit(1);

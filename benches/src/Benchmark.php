@@ -5,45 +5,48 @@ declare(strict_types=1);
 namespace Cassandra\Benches;
 
 use Cassandra\Testing\Node;
+use Closure;
 use RuntimeException;
 
-/** Loads the dataset, runs the clients in turn on each workload, and prints a table of medians. */
+/** Starts the servers, runs the contestants in turn on each workload, and prints a table for each suite. */
 final class Benchmark
 {
-    private const HEADINGS = [
-        'ours' => 'This driver',
-        'c' => 'C extension',
-        'php' => 'Pure PHP',
-        'limit' => 'The limit',
-    ];
-
-    /** @var array<string, array{list<string>, list<string>}> by client: PHP's options, and sample.php's last arguments */
-    private array $clients = [];
+    /** How many samples long each contestant runs each workload on a real server, before any is timed. */
+    private const WARM_UP = 3;
 
     private readonly Dataset $dataset;
 
-    private readonly float $rounds;
+    private readonly Runner $runner;
 
-    private readonly float $seconds;
+    /** @var list<Result> */
+    private array $results = [];
 
     public function __construct(
         private readonly Options $options,
     ) {
-        foreach (['ours' => 'extension', 'c' => 'c-extension'] as $client => $option) {
-            if ($options->path($option) !== null) {
-                $this->clients[$client] = [['-d', 'extension=' . $options->path($option)], []];
-            }
-        }
-        if ($options->path('pure-php') !== null) {
-            $this->clients['php'] = [[], [$options->path('pure-php')]];
-        }
-        $this->clients['limit'] = [[], []];
         $this->dataset = new Dataset('bench_' . bin2hex(random_bytes(4)));
-        $this->rounds = $options->number('rounds');
-        $this->seconds = $options->number('seconds');
+        $this->runner = new Runner($options, $this->dataset);
     }
 
-    public function run(): void
+    /** Returns whether every sample succeeded. */
+    public function run(): bool
+    {
+        if ($this->options->workloads(Suite::Main) !== []) {
+            $this->withServer(fn(Endpoint $endpoint) => $this->report(Suite::Main, $endpoint));
+        }
+        if ($this->options->workloads(Suite::Wide) !== []) {
+            $this->report(Suite::Wide, null);
+        }
+        $chart = $this->options->text('chart');
+        if ($chart !== null && file_put_contents($chart, Chart::svg($this->results)) === false) {
+            throw new RuntimeException("Cannot write {$chart}");
+        }
+
+        return array_filter(array_column($this->results, 'failed')) === [];
+    }
+
+    /** @param Closure(Endpoint): void $work */
+    private function withServer(Closure $work): void
     {
         $server = $this->options->address('server');
         $source = $server ?? $this->options->address('record-from');
@@ -52,106 +55,91 @@ final class Benchmark
 
         $wire = new Wire(...$source);
         try {
-            $this->dataset->create($wire);
+            foreach ($this->dataset->statements(Dataset::TABLES) as $cql) {
+                $wire->query($cql);
+            }
             // It has the node's command line, and so the node's launcher serves.
             $canned = $server === null
                 ? Node::start(['--source', implode(':', $source)], $this->options->path('canned-server'))
                 : null;
-            $this->report($server ?? [$canned->host, $canned->port]);
+            $work(new Endpoint(...$server ?? [$canned->host, $canned->port]));
         } finally {
-            $this->dataset->drop($wire);
+            $wire->query("DROP KEYSPACE IF EXISTS {$this->dataset->keyspace}");
         }
     }
 
-    /** @param array{string, int} $server */
-    private function report(array $server): void
+    private function report(Suite $suite, ?Endpoint $shared): void
     {
-        echo "Wall / CPU in µs per request, row or connection; memory in MiB. Medians of {$this->rounds} rounds.\n\n";
-        self::printRow('Workload', array_intersect_key(self::HEADINGS, $this->clients), 'Times better (target)');
-        foreach ($this->options->workloads as $workload) {
-            $medians = $this->measure($workload, $server);
-            $verdicts = array_map(static fn(Target $target): ?string => $target->verdict(
-                $medians,
-            ), $workload->targets());
-            self::printRow(
-                $workload->value,
-                array_map(self::format(...), $medians),
-                implode(', ', array_filter($verdicts)),
-            );
+        $layout = match (true) {
+            $this->options->has('count') => Layout::Counts,
+            $suite === Suite::Wide => Layout::Wide,
+            $this->options->has('server') => Layout::Server,
+            default => Layout::Canned,
+        };
+        $workloads = $this->options->workloads($suite);
+        if ($layout === Layout::Server) {
+            $this->warmUp($workloads, $shared);
+        }
+
+        $table = new Table($layout, $this->contestants(...$workloads));
+        $table->printHead();
+        foreach ($workloads as $workload) {
+            $measure = fn(?Endpoint $endpoint): Result => $this->measure($suite, $layout, $workload, $endpoint);
+            $result = $workload->node?->serve($this->dataset, $measure) ?? $measure($shared);
+            $table->print($result);
+            $this->results[] = $result;
         }
     }
 
-    /** @return array<string, array<string, float>> by client, then by quantity */
-    private function measure(Workload $workload, array $server): array
+    /**
+     * Has a JVM compile the paths that each contestant takes, so that none pays for it.
+     *
+     * @param list<Workload> $workloads
+     */
+    private function warmUp(array $workloads, Endpoint $endpoint): void
     {
-        $samples = [];
-        for ($round = 0; $round < $this->rounds; $round++) {
-            foreach (array_keys($this->clients) as $client) {
-                $samples[$client][] = $workload->isFor($client) ? $this->sample($client, $workload, $server) : [];
+        $seconds = self::WARM_UP * $this->options->number('seconds', Suite::Main);
+        foreach ($workloads as $workload) {
+            foreach ($this->contestants($workload) as $contestant) {
+                $this->runner->sample($contestant, $workload, $endpoint, $seconds, false);
             }
         }
-        $medians = array_map(self::medians(...), $samples);
-        if ($workload === Workload::LoadMemory) {
-            $bare = $medians['limit']['memory'];
-            $medians = array_map(static fn(array $each): array => ['memory' => $each['memory'] - $bare], $medians);
+    }
+
+    private function measure(Suite $suite, Layout $layout, Workload $workload, ?Endpoint $endpoint): Result
+    {
+        $rounds = $workload->isRepeated && $layout !== Layout::Counts ? $this->options->number('rounds', $suite) : 1;
+        $seconds = $this->options->number('seconds', $suite);
+        [$samples, $failed] = [[], []];
+        $order = $this->contestants($workload);
+        for ($round = 0; $round < $rounds; $round++) {
+            foreach ($order as $index => $contestant) {
+                try {
+                    $sample = $layout === Layout::Counts
+                        ? $this->runner->count($contestant, $workload, $endpoint)
+                        : $this->runner->sample($contestant, $workload, $endpoint, $seconds, $layout === Layout::Server);
+                    $samples[$contestant->name][] = $sample;
+                } catch (RuntimeException $error) {
+                    fwrite(STDERR, "bench: {$error->getMessage()}\n");
+                    $failed[] = $contestant;
+                    unset($order[$index]);
+                }
+            }
+            // Another goes first in each round.
+            $order = [...array_slice($order, 1), ...array_slice($order, 0, 1)];
         }
 
-        return $medians;
+        return Result::of($workload, $samples, $failed);
     }
 
-    /** @return array<string, float> */
-    private function sample(string $client, Workload $workload, array $server): array
+    /** @return list<Contestant> those at hand that run any of these */
+    private function contestants(Workload ...$workloads): array
     {
-        [$settings, $last] = $this->clients[$client];
-        $arguments = [$client, $workload->value, ...$server, $this->dataset->keyspace, $this->seconds, ...$last];
-        $command = [
-            PHP_BINARY,
-            ...['-d', 'opcache.enable_cli=1', '-d', 'opcache.file_update_protection=0', '-d', 'cassandra.log='],
-            ...$settings,
-            dirname(__DIR__) . '/sample.php',
-            ...array_map(strval(...), $arguments),
-        ];
-        $process = proc_open($command, [1 => ['pipe', 'w']], $pipes);
-        $output = stream_get_contents($pipes[1]);
-        $status = proc_close($process);
-        $sample = json_decode($output, true);
-        if ($status !== 0 || !is_array($sample)) {
-            $name = self::HEADINGS[$client];
+        $wanted = array_merge(...array_column($workloads, 'contestants'));
 
-            throw new RuntimeException("{$name} failed on {$workload->value}, with status {$status}: {$output}");
-        }
-
-        return $sample;
-    }
-
-    /** @param list<array<string, float>> $samples */
-    private static function medians(array $samples): array
-    {
-        $medians = [];
-        foreach (array_keys($samples[0]) as $quantity) {
-            $values = array_column($samples, $quantity);
-            sort($values);
-            $medians[$quantity] = ($values[intdiv(count($values) - 1, 2)] + $values[intdiv(count($values), 2)]) / 2;
-        }
-
-        return $medians;
-    }
-
-    /** @param array<string, float> $medians */
-    private static function format(array $medians): string
-    {
-        $threeDigits = static fn(float $value): string => number_format(
-            $value,
-            $value > 0 ? max(0, min(3, 2 - (int) floor(log10($value)))) : 0,
-        );
-
-        return implode(' / ', array_map($threeDigits, $medians));
-    }
-
-    /** @param array<string> $cells */
-    private static function printRow(string $name, array $cells, string $verdicts): void
-    {
-        $padded = array_map(static fn(string $cell): string => str_pad($cell, 16, ' ', STR_PAD_LEFT), $cells);
-        echo rtrim(str_pad($name, 21) . implode('', $padded) . "   {$verdicts}"), "\n";
+        return array_values(array_filter(
+            $this->runner->contestants,
+            static fn(Contestant $each): bool => in_array($each, $wanted, true),
+        ));
     }
 }

@@ -36,6 +36,12 @@ interface Client
     /** Fetches one page of rows. */
     public function page(mixed $statement): iterable;
 
+    /** @return iterable<iterable> the pages of a result, each fetched when the one before has been read */
+    public function pages(mixed $statement, int $pageSize): iterable;
+
+    /** Sends one unlogged batch, with the statement once for each list of arguments. */
+    public function batch(mixed $statement, array $calls): void;
+
     /** Opens a connection of its own and closes it. */
     public function connectAndClose(): void;
 }

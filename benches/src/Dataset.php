@@ -11,6 +11,8 @@ final class Dataset
 
     public const PAGE = 5000;
 
+    public const TABLES = ['users', 'plain', 'rich', 'collections'];
+
     private const PLAIN = 'name text, email text, score double, active boolean';
 
     private const COLUMNS = [
@@ -27,25 +29,33 @@ final class Dataset
         public readonly string $keyspace,
     ) {}
 
-    public function create(Wire $wire): void
+    /**
+     * Those that make the keyspace, and make and fill these tables.
+     *
+     * @param list<string> $tables
+     * @param int $pageRows the rows of each table other than `users`
+     * @return iterable<string>
+     */
+    public function statements(array $tables = [], int $pageRows = self::PAGE): iterable
     {
         $replication = "{'class': 'SimpleStrategy', 'replication_factor': 1}";
-        $wire->query("CREATE KEYSPACE {$this->keyspace} WITH replication = {$replication}");
-        foreach (self::COLUMNS as $table => $columns) {
-            $wire->query("CREATE TABLE {$this->keyspace}.{$table} ({$columns})");
-            $inserts = array_map(
-                fn(array $row): string => "INSERT INTO {$this->keyspace}.{$table} JSON '" . json_encode($row) . "';",
-                self::rows($table),
-            );
-            foreach (array_chunk($inserts, $table === 'users' ? 1 : 100) as $batch) {
-                $wire->query('BEGIN UNLOGGED BATCH ' . implode(' ', $batch) . ' APPLY BATCH');
-            }
+        yield "CREATE KEYSPACE {$this->keyspace} WITH replication = {$replication}";
+        foreach ($tables as $table) {
+            yield "CREATE TABLE {$this->keyspace}.{$table} (" . self::COLUMNS[$table] . ')';
+            yield from $this->inserts($table, self::rows($table, $pageRows), $table === 'users' ? 1 : 100);
         }
     }
 
-    public function drop(Wire $wire): void
+    /**
+     * @param list<array<string, mixed>> $rows
+     * @return iterable<string>
+     */
+    public function inserts(string $table, array $rows, int $batchSize): iterable
     {
-        $wire->query("DROP KEYSPACE IF EXISTS {$this->keyspace}");
+        $insert = fn(array $row): string => "INSERT INTO {$this->keyspace}.{$table} JSON '" . json_encode($row) . "';";
+        foreach (array_chunk($rows, $batchSize) as $batch) {
+            yield 'BEGIN UNLOGGED BATCH ' . implode(' ', array_map($insert, $batch)) . ' APPLY BATCH';
+        }
     }
 
     /** @param int|string $id a number, or the marker `?` */
@@ -59,18 +69,25 @@ final class Dataset
         return "INSERT INTO {$this->keyspace}.users (id, age, name, email, score, active) VALUES (?, ?, ?, ?, ?, ?)";
     }
 
+    public function insertPlain(): string
+    {
+        return "INSERT INTO {$this->keyspace}.plain (bucket, id, name, email, score, active) VALUES (?, ?, ?, ?, ?, ?)";
+    }
+
     public function selectPage(string $table): string
     {
         return "SELECT * FROM {$this->keyspace}.{$table} WHERE bucket = 1";
     }
 
     /** @return list<array<string, mixed>> */
-    public static function rows(string $table): array
+    public static function rows(string $table, int $pageRows = self::PAGE): array
     {
-        return array_map(
-            static fn(int $id): array => self::row($table, $id),
-            range(0, ($table === 'users' ? self::USERS : self::PAGE) - 1),
-        );
+        $rows = [];
+        for ($id = 0; $id < ($table === 'users' ? self::USERS : $pageRows); $id++) {
+            $rows[] = self::row($table, $id);
+        }
+
+        return $rows;
     }
 
     /** @return array<string, mixed> */

@@ -5,25 +5,46 @@ declare(strict_types=1);
 namespace Cassandra\Benches;
 
 use Cassandra;
+use Cassandra\BatchStatement;
 use Cassandra\Cluster;
 use Cassandra\Session;
+use Cassandra\SSLOptions;
 
-/** This extension or the C extension, whichever is loaded, with default settings. */
+/** This extension or the C extension, whichever is loaded. */
 final class ExtensionClient implements Client
 {
+    /** The builder's settings that the tuned C extension has off. Threads and connections are best at their default of 1. */
+    public const TUNED_OFF = ['withSchemaMetadata', 'withTokenAwareRouting', 'withLatencyAwareRouting'];
+
     /** In a bulk load. The C extension does best with a sliding window of about this many futures. */
     private const IN_FLIGHT = 1024;
 
-    // The C extension frees a cluster that only its session refers to.
+    public readonly Session $session;
+
+    public readonly Cluster $transientCluster;
+
+    // The C extension frees these when only a session refers to them.
     private readonly Cluster $cluster;
 
-    private readonly Cluster $transientCluster;
+    private readonly SSLOptions $ssl;
 
-    private readonly Session $session;
-
-    public function __construct(string $host, int $port, bool $hasPlainValues)
+    public function __construct(Endpoint $endpoint, Contestant $contestant, bool $hasPlainValues)
     {
-        $builder = Cassandra::cluster()->withContactPoints($host)->withPort($port);
+        $builder = Cassandra::cluster()->withContactPoints($endpoint->host)->withPort($endpoint->port);
+        foreach ($contestant === Contestant::TunedC ? self::TUNED_OFF : [] as $setting) {
+            $builder = $builder->{$setting}(false);
+        }
+        if ($endpoint->certificate !== null) {
+            $ssl = Cassandra::ssl()->withTrustedCerts($endpoint->certificate);
+            $this->ssl = $ssl->withVerifyFlags(Cassandra::VERIFY_PEER_CERT | Cassandra::VERIFY_PEER_IDENTITY)->build();
+        }
+        $builder = match ($endpoint->transport) {
+            Transport::Usual => $builder,
+            Transport::V4 => $builder->withProtocolVersion(4),
+            Transport::V5 => $builder->withProtocolVersion(5),
+            Transport::Tls => $builder->withSSL($this->ssl),
+            Transport::Lz4 => $builder->withCompression('lz4'),
+        };
         $this->cluster = ($hasPlainValues ? $builder->withPlainValues() : $builder)->build();
         $this->transientCluster = $builder->withPersistentSessions(false)->build();
         $this->session = $this->cluster->connect();
@@ -80,12 +101,6 @@ final class ExtensionClient implements Client
         }
     }
 
-    /** The rows of all pages. */
-    public function stream(string $cql, int $pageSize): iterable
-    {
-        return $this->session->execute($cql, ['page_size' => $pageSize, 'plain_values' => true])->stream();
-    }
-
     public function query(array $queries): int
     {
         $session = $this->session;
@@ -100,6 +115,24 @@ final class ExtensionClient implements Client
     public function page(mixed $statement): iterable
     {
         return $this->session->execute($statement);
+    }
+
+    public function pages(mixed $statement, int $pageSize): iterable
+    {
+        $page = $this->session->execute($statement, ['page_size' => $pageSize]);
+        while ($page !== null) {
+            yield $page;
+            $page = $page->isLastPage() ? null : $page->nextPage();
+        }
+    }
+
+    public function batch(mixed $statement, array $calls): void
+    {
+        $batch = new BatchStatement(Cassandra::BATCH_UNLOGGED);
+        foreach ($calls as $arguments) {
+            $batch->add($statement, $arguments);
+        }
+        $this->session->execute($batch);
     }
 
     public function connectAndClose(): void

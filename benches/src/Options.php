@@ -9,51 +9,60 @@ use InvalidArgumentException;
 /** The command line, which scripts/bench documents. */
 final class Options
 {
-    private const DEFAULTS = [
-        'extension' => null,
-        'c-extension' => null,
-        'pure-php' => null,
-        'canned-server' => null,
-        'server' => null,
-        'record-from' => null,
-        'rounds' => '5',
-        'seconds' => '0.3',
+    private const NAMES = [
+        ...['extension', 'c-extension', 'tuned-c-extension', 'pure-php', 'canned-server'],
+        ...['server', 'record-from', 'rounds', 'seconds', 'chart'],
     ];
 
     /**
-     * @param array<string, ?string> $values
-     * @param list<Workload> $workloads
+     * @param array<string, string> $values
+     * @param list<string> $chosen the workloads' names
      */
     private function __construct(
         private readonly array $values,
-        public readonly array $workloads,
+        private readonly array $chosen,
     ) {}
 
     /** @param list<string> $arguments */
     public static function parse(array $arguments): self
     {
-        $values = self::DEFAULTS;
-        $workloads = [];
+        [$values, $chosen] = [[], []];
         while ($arguments !== []) {
             $argument = array_shift($arguments);
             if (!str_starts_with($argument, '--')) {
-                array_push($workloads, ...self::workloads($argument));
+                array_push($chosen, ...self::names($argument));
                 continue;
             }
             [$name, $value] = explode('=', substr($argument, 2), 2) + [1 => null];
-            if (!array_key_exists($name, $values)) {
-                throw new InvalidArgumentException("unknown option: --{$name}");
-            }
-            $values[$name] =
-                $value ?? array_shift($arguments) ?? throw new InvalidArgumentException("--{$name} needs a value");
+            $values[$name] = match (true) {
+                $name === 'count' => '',
+                !in_array($name, self::NAMES, true) => throw new InvalidArgumentException("unknown option: --{$name}"),
+                default => $value ?? array_shift($arguments) ?? throw new InvalidArgumentException("--{$name} needs a value"),
+            };
         }
 
-        return new self($values, $workloads ?: Workload::cases());
+        return new self($values, $chosen ?: (isset($values['server']) ? Suite::FOR_SERVER : self::names('main')));
+    }
+
+    /** @return list<Workload> */
+    public function workloads(Suite $suite): array
+    {
+        return array_values(array_intersect_key($suite->workloads(), array_flip($this->chosen)));
+    }
+
+    public function has(string $name): bool
+    {
+        return isset($this->values[$name]);
+    }
+
+    public function text(string $name): ?string
+    {
+        return $this->values[$name] ?? null;
     }
 
     public function path(string $name): ?string
     {
-        $path = $this->values[$name];
+        $path = $this->text($name);
 
         return (
             $path === null
@@ -62,9 +71,9 @@ final class Options
         );
     }
 
-    public function number(string $name): float
+    public function number(string $name, Suite $suite): float
     {
-        $value = $this->values[$name];
+        $value = $this->text($name) ?? $suite->defaults()[$name];
         if (!is_numeric($value) || $value <= 0) {
             throw new InvalidArgumentException("--{$name} must be a number above 0, '{$value}' given");
         }
@@ -75,7 +84,7 @@ final class Options
     /** @return array{string, int}|null */
     public function address(string $name): ?array
     {
-        $value = $this->values[$name];
+        $value = $this->text($name);
         if ($value !== null && !preg_match('/^(.+):(\d+)$/', $value, $parts)) {
             throw new InvalidArgumentException("--{$name} must be host:port, '{$value}' given");
         }
@@ -83,16 +92,17 @@ final class Options
         return $value === null ? null : [$parts[1], (int) $parts[2]];
     }
 
-    /** @return list<Workload> */
-    private static function workloads(string $prefix): array
+    /** @return list<string> the workloads of a suite, the one of this name, or else those whose names start so */
+    private static function names(string $word): array
     {
-        $names = implode(', ', array_column(Workload::cases(), 'value'));
+        $all = array_keys(Suite::Main->workloads() + Suite::Wide->workloads());
 
-        return (
-            array_values(array_filter(Workload::cases(), static fn(Workload $each): bool => str_starts_with(
-                $each->value,
-                $prefix,
-            ))) ?: throw new InvalidArgumentException("no workload starts with '{$prefix}'; there are: {$names}")
-        );
+        return match (true) {
+            $word === 'all' => $all,
+            Suite::tryFrom($word) !== null => array_keys(Suite::from($word)->workloads()),
+            in_array($word, $all, true) => [$word],
+            default => array_values(preg_grep('/^' . preg_quote($word, '/') . '/', $all))
+                ?: throw new InvalidArgumentException("no workload starts with '{$word}'; there are: " . implode(', ', $all)),
+        };
     }
 }

@@ -7,24 +7,37 @@ namespace Cassandra\Benches;
 use Cassandra\Connection;
 use Cassandra\Connection\ConnectionOptions;
 use Cassandra\Connection\SocketNodeConfig;
+use Cassandra\Connection\StreamNodeConfig;
 use Cassandra\Protocol\ProtocolVersion;
+use Cassandra\Request\BatchType;
 use Cassandra\Request\Options\ExecuteOptions;
 use Cassandra\Response\Result\RowsResult;
+use Cassandra\Value\EncodeOption\DateEncodeOption;
+use Cassandra\Value\EncodeOption\DurationEncodeOption;
+use Cassandra\Value\EncodeOption\TimeEncodeOption;
 use Cassandra\Value\EncodeOption\TimestampEncodeOption;
 use Cassandra\Value\ValueEncodeConfig;
 
-/** MichaelRoosz/php-cassandra on protocol v4, with timestamps as ints, which it decodes fastest. */
+/** MichaelRoosz/php-cassandra. */
 final class PurePhpClient implements Client
 {
     private readonly Connection $connection;
 
     public function __construct(
-        private readonly string $host,
-        private readonly int $port,
+        private readonly Endpoint $endpoint,
     ) {
         $this->connection = $this->connect();
-        $this->connection->configureValueEncoding(
-            new ValueEncodeConfig(timestampEncodeOption: TimestampEncodeOption::AS_INT),
+        $this->connection->configureValueEncoding(self::encoding());
+    }
+
+    /** Dates and times as numbers, which it decodes fastest. */
+    public static function encoding(): ValueEncodeConfig
+    {
+        return new ValueEncodeConfig(
+            dateEncodeOption: DateEncodeOption::AS_INT,
+            durationEncodeOption: DurationEncodeOption::AS_NATIVE_VALUE,
+            timeEncodeOption: TimeEncodeOption::AS_INT,
+            timestampEncodeOption: TimestampEncodeOption::AS_INT,
         );
     }
 
@@ -84,6 +97,26 @@ final class PurePhpClient implements Client
         return $this->connection->execute($statement, options: new ExecuteOptions(pageSize: Dataset::PAGE));
     }
 
+    public function pages(mixed $statement, int $pageSize): iterable
+    {
+        $state = null;
+        do {
+            $options = new ExecuteOptions(pageSize: $pageSize, pagingState: $state);
+            $page = $this->connection->execute($statement, options: $options);
+            yield $page;
+            $state = $page->getRowsMetadata()->pagingState;
+        } while ($state !== null);
+    }
+
+    public function batch(mixed $statement, array $calls): void
+    {
+        $batch = $this->connection->createBatchRequest(BatchType::UNLOGGED);
+        foreach ($calls as $arguments) {
+            $batch->appendPreparedStatement($statement, $arguments);
+        }
+        $this->connection->batch($batch);
+    }
+
     public function connectAndClose(): void
     {
         $this->connect()->disconnect();
@@ -91,8 +124,15 @@ final class PurePhpClient implements Client
 
     private function connect(): Connection
     {
-        $options = new ConnectionOptions(allowedProtocolVersions: [ProtocolVersion::V4]);
-        $connection = new Connection([new SocketNodeConfig($this->host, $this->port)], options: $options);
+        $to = $this->endpoint;
+        $options = new ConnectionOptions(
+            enableCompression: $to->transport === Transport::Lz4,
+            allowedProtocolVersions: [$to->transport === Transport::V5 ? ProtocolVersion::V5 : ProtocolVersion::V4],
+        );
+        $node = $to->certificate === null
+            ? new SocketNodeConfig($to->host, $to->port)
+            : new StreamNodeConfig($to->host, $to->port, sslOptions: ['cafile' => $to->certificate]);
+        $connection = new Connection([$node], options: $options);
         $connection->connect();
 
         return $connection;

@@ -4,133 +4,116 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches;
 
+use Cassandra\Tests\Support\Footprint;
 use Closure;
 use RuntimeException;
 
-/** One measurement of one client on one workload. Each is taken in a process of its own. */
+/** One measurement of one contestant on one workload. Each is taken in a process of its own. */
 final class Sample
 {
+    public readonly Contestant $contestant;
+
+    public readonly Dataset $dataset;
+
+    private ?Client $client = null;
+
     public function __construct(
-        private readonly Workload $workload,
-        private readonly Dataset $dataset,
-        private readonly float $seconds,
-    ) {}
-
-    /** @return array<string, float> `wall` and `cpu` in µs per operation, or `memory` in MiB */
-    public function take(Client|Limit $client): array
-    {
-        return match (true) {
-            $this->workload === Workload::LoadMemory => ['memory' => self::residentMemory()],
-            $this->workload === Workload::StreamMemory => ['memory' => $this->streamMemory($client)],
-            $this->workload === Workload::PageMemory => $client instanceof Client
-                ? ['memory' => $this->pageMemory($client)]
-                : [],
-            $client instanceof Limit => $this->time($client->step($this->workload)),
-            default => $this->timeClient($client),
-        };
+        public readonly Job $job,
+    ) {
+        $this->contestant = $job->contestant;
+        $this->dataset = $job->dataset;
     }
 
-    private function timeClient(Client $client): array
+    /** @return array<string, float> by quantity */
+    public function take(): array
     {
-        $workload = $this->workload;
-        if ($workload === Workload::Connect) {
-            return $this->time($client->connectAndClose(...));
-        }
-
-        $statement = $client->prepare($workload->cql($this->dataset));
-        $read = $workload->reader($client instanceof ExtensionClient);
-        $calls = $workload->calls();
-        $queries = $workload->queries($this->dataset);
-        $step = match (true) {
-            $workload->table() !== null => static fn(): int => $read($client->page($statement)),
-            $workload === Workload::Bulk => static fn(): int => (int) $client->load($statement, $calls),
-            $workload->isAsync() => static fn(): int => $client->executeAsync($statement, $calls),
-            $workload === Workload::CqlString => static fn(): int => $client->query($queries),
-            default => static fn(): int => $client->execute($statement, $calls),
-        };
-        $expected = $workload->isInsert() ? 0 : $workload->expectedSum();
-
-        $times = $this->time(static fn() => self::check($step(), $expected));
-        if ($workload->isInsert()) {
-            self::check($client->query($queries), $workload->expectedSum());
-        }
-
-        return $times;
+        return (Suite::find($this->job->workload)->measure)($this);
     }
 
-    private function time(Closure $step): array
+    public function client(bool $hasPlainValues = false): Client
     {
-        self::repeat($step, $this->seconds / 3);
-        [$wall, $cpu] = [hrtime(true), self::cpuTime()];
-        $operations = self::repeat($step, $this->seconds) * $this->workload->operations();
+        return $this->client ??= $this->contestant === Contestant::PurePhp
+            ? new PurePhpClient($this->job->endpoint)
+            : new ExtensionClient($this->job->endpoint, $this->contestant, $hasPlainValues);
+    }
 
-        return [
-            'wall' => ((hrtime(true) - $wall) / 1000) / $operations,
-            'cpu' => (self::cpuTime() - $cpu) / $operations,
+    public function wire(): Wire
+    {
+        return new Wire($this->job->endpoint->host, $this->job->endpoint->port);
+    }
+
+    public function isExtension(): bool
+    {
+        return in_array($this->contestant, Contestant::EXTENSIONS, true);
+    }
+
+    /**
+     * Warms a step up and times it.
+     *
+     * @param int $operations how many of the workload's units one step is
+     * @param Closure|null $single one request, if the step waits for many in turn
+     * @param Closure(): float|null $cpuTime in µs, if another process does the work
+     * @return array<string, float> `wall` and `cpu` in µs for a unit, `peak` memory gained in MiB, and latencies in µs
+     */
+    public function time(Closure $step, int $operations, ?Closure $single = null, ?Closure $cpuTime = null): array
+    {
+        $length = $this->job->length;
+        if (is_int($length)) {
+            for ($done = 0; $done < $length; $done++) {
+                $step();
+            }
+
+            return ['operations' => $length * $operations];
+        }
+
+        $cpuTime ??= self::cpuTime(...);
+        $peakBefore = self::resetPeak();
+        self::repeat($step, $length / 3);
+        $peak = self::peak() - $peakBefore;
+
+        [$wall, $cpu] = [hrtime(true), $cpuTime()];
+        $durations = self::repeat($step, $length);
+        [$wall, $cpu] = [(hrtime(true) - $wall) / 1000, $cpuTime() - $cpu];
+        $operations *= count($durations);
+        $times = ['wall' => $wall / $operations, 'cpu' => $cpu / $operations, 'peak' => $peak];
+        if (!$this->job->timesLatency) {
+            return $times;
+        }
+
+        $durations = $single === null ? $durations : self::repeat($single, $length);
+
+        return $times + [
+            'rate' => (1e6 * $operations) / $wall,
+            'p50' => Result::percentile($durations, 50) / 1000,
+            'p99' => Result::percentile($durations, 99) / 1000,
         ];
     }
 
-    /** The growth of the process while it holds a page, all of which it has read. */
-    private function pageMemory(Client $client): float
+    public static function check(int|string $result, int|string $expected): void
     {
-        $statement = $client->prepare($this->workload->cql($this->dataset));
-        // The code that runs any query is resident before the page is asked for.
-        $client->query([$this->dataset->selectUser(0)]);
-
-        $before = self::residentMemory();
-        $page = $client->page($statement);
-        $sum = $this->workload->reader($client instanceof ExtensionClient)($page);
-        $growth = self::residentMemory() - $before;
-        self::check($sum, $this->workload->expectedSum());
-
-        return $growth;
-    }
-
-    /** How far the process grows after its first pages, in ten million rows. Only canned replies have them in one result. */
-    private function streamMemory(ExtensionClient $client): float
-    {
-        [$rows, $sizes] = [0, []];
-        while (true) {
-            $id = -1;
-            foreach ($client->stream(
-                $this->workload->cql($this->dataset) . ' /* endless */',
-                Dataset::PAGE - 1,
-            ) as $row) {
-                // Each row follows the last, or starts the table again.
-                self::check($row['id'] === 0 ? 0 : $row['id'] - $id - 1, 0);
-                $id = $row['id'];
-                if ((++$rows % 100_000) === 0) {
-                    $sizes[] = self::residentMemory();
-                }
-                if ($rows === 10_000_000) {
-                    return max($sizes) - $sizes[0];
-                }
-            }
+        if ($result !== $expected) {
+            throw new RuntimeException(sprintf('The result is %.100s, not %.100s', $result, $expected));
         }
     }
 
-    /** Returns the number of steps run, which is one at least. */
-    public static function repeat(Closure $step, float $seconds): int
+    /** @return list<int> the nanoseconds of each step, of which there is one at least */
+    private static function repeat(Closure $step, float $seconds): array
     {
-        $end = hrtime(true) + ($seconds * 1e9);
-        $steps = 0;
+        $durations = [];
+        $now = hrtime(true);
+        $end = $now + ($seconds * 1e9);
         do {
+            $start = $now;
             $step();
-            $steps++;
-        } while (hrtime(true) < $end);
+            $now = hrtime(true);
+            $durations[] = $now - $start;
+        } while ($now < $end);
 
-        return $steps;
-    }
-
-    private static function check(int $sum, int $expected): void
-    {
-        if ($sum !== $expected) {
-            throw new RuntimeException("The values read add up to {$sum}, not {$expected}");
-        }
+        return $durations;
     }
 
     /** User and system time of all threads, in µs. */
-    public static function cpuTime(): int
+    private static function cpuTime(): int
     {
         $usage = getrusage();
         $seconds = $usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec'];
@@ -138,11 +121,17 @@ final class Sample
         return ($seconds * 1_000_000) + $usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec'];
     }
 
-    private static function residentMemory(): float
+    /** Lowers the kernel's high-water mark to the present resident size, and returns it. */
+    private static function resetPeak(): float
     {
-        // Unlike the kernel's running counter in /proc/self/status, this sum is exact.
-        preg_match('/^Rss:\s+(\d+) kB/m', file_get_contents('/proc/self/smaps_rollup'), $match);
+        gc_mem_caches();
+        file_put_contents('/proc/self/clear_refs', '5');
 
-        return (int) $match[1] / 1024;
+        return self::peak();
+    }
+
+    private static function peak(): float
+    {
+        return (new Footprint(getmypid()))->peakKibibytes() / 1024;
     }
 }

@@ -4,32 +4,62 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches;
 
-/** How many times better than the best of some other clients we mean to be, in one quantity. */
+/** What this driver means to reach in one quantity. */
 final class Target
 {
-    /** @param list<string> $against */
-    public function __construct(
-        public readonly string $quantity,
-        public readonly float $ratio,
-        public readonly array $against,
+    /** @param list<Contestant> $against */
+    private function __construct(
+        private readonly string $quantity,
+        private readonly float $bound,
+        private readonly array $against,
     ) {}
 
-    /**
-     * Says how the target stands, or nothing if a client that it needs did not run.
-     *
-     * @param array<string, array<string, float>> $medians by client, then by quantity
-     */
-    public function verdict(array $medians): ?string
+    /** @param list<Contestant> $against of which the best counts */
+    public static function timesBetter(string $quantity, float $ratio, array $against = Contestant::PEERS): self
     {
-        $others = array_column(array_intersect_key($medians, array_flip($this->against)), $this->quantity);
-        if ($others === [] || !isset($medians['ours'])) {
+        return new self($quantity, $ratio, $against);
+    }
+
+    /** @return list<self> */
+    public static function inWallAndCpu(float $ratio, array $against = Contestant::PEERS): array
+    {
+        return [new self('wall', $ratio, $against), new self('cpu', $ratio, $against)];
+    }
+
+    public static function nearTheLimit(string $quantity, float $ratio): self
+    {
+        return new self($quantity, $ratio, [Contestant::Limit]);
+    }
+
+    public static function atMost(string $quantity, float $figure): self
+    {
+        return new self($quantity, $figure, []);
+    }
+
+    /** A real server takes most of the wall time. */
+    public function holdsOnAnyServer(): bool
+    {
+        return $this->quantity !== 'wall';
+    }
+
+    /** Says how it is missed. Nothing if it is met, or if a contestant that it needs did not run. */
+    public function miss(Result $result): ?string
+    {
+        if ($this->against === []) {
+            $isMissed = $result->figure(Contestant::Ours, $this->quantity) > $this->bound;
+
+            return $isMissed ? "{$this->quantity} over {$this->bound}" : null;
+        }
+        $reached = $result->timesBetter($this->quantity, $this->against);
+        if ($reached === null) {
             return null;
         }
-        $reached = fdiv(min($others), $medians['ours'][$this->quantity]);
-        $outcome = $reached >= $this->ratio ? '' : ' MISSED';
+        if ($this->against === [Contestant::Limit]) {
+            $isMissed = (1 / $reached) > $this->bound;
 
-        return $this->against === ['limit']
-            ? sprintf('%s %.2fx the limit (%.2f)%s', $this->quantity, 1 / $reached, 1 / $this->ratio, $outcome)
-            : sprintf('%s %.1fx (%s)%s', $this->quantity, $reached, $this->ratio, $outcome);
+            return $isMissed ? sprintf('%s %.2fx the limit, not %s', $this->quantity, 1 / $reached, $this->bound) : null;
+        }
+
+        return $reached < $this->bound ? sprintf('%s %.2fx, not %s', $this->quantity, $reached, $this->bound) : null;
     }
 }
