@@ -332,6 +332,7 @@
    <file name="src/zend/owned.rs" role="src"/>
    <file name="src/zend/process.rs" role="src"/>
    <file name="src/zend/properties.rs" role="src"/>
+   <file name="src/zend/slot.rs" role="src"/>
    <file name="src/zend/stream.rs" role="src"/>
    <file name="src/zend/string.rs" role="src"/>
    <file name="src/zend/sys.rs" role="src"/>

@@ -46,10 +46,16 @@ pub(super) fn text(args: Args<'_>, index: usize, name: &str) -> Result<String> {
 
 /// The entries of all arguments, each of which may be a comma list.
 pub(super) fn list(args: Args<'_>, name: &str, expected: &str) -> Result<Vec<String>> {
+    entries(args, name, expected, |entry| Ok(entry.to_owned()))
+}
+
+fn entries<T>(args: Args<'_>, name: &str, expected: &str, read: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
     let mut entries = Vec::new();
     for argument in args.all() {
         let text = argument.as_str().ok_or_else(|| invalid_argument(name, expected, argument))?;
-        entries.extend(text.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(str::to_owned));
+        for entry in text.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
+            entries.push(read(entry)?);
+        }
     }
     Ok(entries)
 }
@@ -57,12 +63,16 @@ pub(super) fn list(args: Args<'_>, name: &str, expected: &str) -> Result<Vec<Str
 const HOST: &str = "a string ip address or hostname, with or without a port";
 
 pub(super) fn hosts(args: Args<'_>, name: &str) -> Result<Vec<ContactPoint>> {
-    list(args, name, HOST)?.iter().map(|entry| host(name, &entry.as_str().into())).collect()
+    entries(args, name, HOST, |entry| parse_host(entry).map_or_else(|| host(name, &entry.into()), Ok))
+}
+
+fn parse_host(text: &str) -> Option<ContactPoint> {
+    ContactPoint::parse(text.trim()).filter(|_| !text.contains('@'))
 }
 
 pub(super) fn host(name: &str, value: &Zval) -> Result<ContactPoint> {
     // A URL that was passed by mistake may have a password before this sign.
     let shown = || value.as_str().and_then(|text| text.rsplit_once('@')).map(|(_, rest)| format!("...@{rest}").into());
-    let host = value.as_str().filter(|text| !text.contains('@')).and_then(|text| ContactPoint::parse(text.trim()));
+    let host = value.as_str().and_then(parse_host);
     host.ok_or_else(|| invalid_argument(name, HOST, shown().as_ref().unwrap_or(value)))
 }

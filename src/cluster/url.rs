@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::Builder;
 use crate::exception::{Exception, describe, excerpt};
-use crate::zend::{Error, Obj, Object, Result, Zval};
+use crate::zend::{Error, Kind, Obj, Object, Result, Zval};
 
 const PARAMETERS: [&str; 12] = [
     "datacenter",
@@ -154,7 +154,9 @@ fn call_each(builder: &Object, settings: impl IntoIterator<Item = (&'static str,
 }
 
 pub(super) fn configure(builder: &Obj<Builder>, url: &Zval) -> Result<()> {
-    let text = url.as_str().ok_or_else(|| invalid(format_args!("expected text in UTF-8, got {}", url.type_name())))?;
+    let hint = if matches!(url.kind(), Kind::Bool(false)) { " (is the environment variable set?)" } else { "" };
+    let text =
+        url.as_str().ok_or_else(|| invalid(format_args!("expected text in UTF-8, got {}{hint}", url.type_name())))?;
     let url = Url::parse(text.trim())?;
     let keyspace = String::from_utf8(decoded(url.keyspace)).map_err(|_| invalid("its keyspace is not UTF-8"))?;
     url.apply(builder.as_object())?;

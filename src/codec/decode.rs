@@ -14,7 +14,7 @@ use crate::{
         Big, Bigint, Blob, Date, Decimal, Duration, Float, Inet, Smallint, Time, Timestamp, Timeuuid, Tinyint, Uuid,
         Varint,
     },
-    zend::{Array, ArrayBuilder, Key, Kind, PhpAllocator, PhpVec, Str, Zval},
+    zend::{Array, ArrayBuilder, Key, Kind, Slot, Str, Zval},
 };
 
 /// Decodes the cells of one column. It holds no PHP value, so it may outlive a request.
@@ -30,9 +30,14 @@ impl Decoder {
         Self(self.0, form)
     }
 
-    #[inline]
     pub(crate) fn decode(&self, cell: Option<&[u8]>) -> Result<Zval> {
-        decode(&self.0, self.1, cell)
+        part(&self.0, self.1, cell)
+    }
+
+    /// After an error, the slot holds a part of a value.
+    #[inline(always)]
+    pub(crate) fn decode_into(&self, cell: Option<&[u8]>, slot: Slot<'_>) -> Result<()> {
+        decode(&self.0, self.1, cell, slot)
     }
 }
 
@@ -42,98 +47,112 @@ impl From<DataType> for Decoder {
     }
 }
 
-/// The types that need no object are decoded in the caller's own loop.
+/// The commonest types are decoded in the caller's own loop.
 #[inline(always)]
-fn decode(ty: &DataType, form: Form, cell: Option<&[u8]>) -> Result<Zval> {
-    let Some(bytes) = cell else { return Ok(Zval::NULL) };
-    Ok(match (ty.cql(), bytes) {
-        (CqlType::Text | CqlType::Ascii, _) => bytes.into(),
-        (CqlType::Int, &[a, b, c, d]) => i32::from_be_bytes([a, b, c, d]).into(),
-        (CqlType::Boolean, &[flag]) => (flag != 0).into(),
-        (CqlType::Double, _) if bytes.len() == 8 => f64::from_be_bytes(fixed(bytes)?).into(),
-        _ => return decode_object(ty, form, bytes),
-    })
+fn decode(ty: &DataType, form: Form, cell: Option<&[u8]>, slot: Slot<'_>) -> Result<()> {
+    match (ty.cql(), cell) {
+        (_, None) => slot.set(()),
+        (CqlType::Text | CqlType::Ascii, Some(bytes)) => slot.set_string(bytes),
+        (CqlType::Int, Some(&[a, b, c, d])) => slot.set(i32::from_be_bytes([a, b, c, d])),
+        (CqlType::Boolean, Some(&[flag])) => slot.set(flag != 0),
+        (CqlType::Double, Some(bytes)) if bytes.len() == 8 => slot.set(f64::from_be_bytes(fixed(bytes)?)),
+        (_, Some(bytes)) => return decode_object(ty, form, bytes, slot),
+    }
+    Ok(())
 }
 
-fn decode_object(ty: &DataType, form: Form, bytes: &[u8]) -> Result<Zval> {
-    Ok(match ty.cql() {
-        CqlType::Blob | CqlType::Custom(_) => form.give(Blob(Str::new(bytes))),
+fn decode_object(ty: &DataType, form: Form, bytes: &[u8], slot: Slot<'_>) -> Result<()> {
+    match ty.cql() {
+        CqlType::Blob | CqlType::Custom(_) => form.give(Blob(Str::new(bytes)), slot),
         // Most types have a value of no bytes, which old clients wrote. It is no number, time or id.
-        _ if bytes.is_empty() => Zval::NULL,
-        CqlType::Bigint | CqlType::Counter => form.give(Bigint::from(i64::from_be_bytes(fixed(bytes)?))),
-        CqlType::Smallint => form.give(Smallint::from(i16::from_be_bytes(fixed(bytes)?))),
-        CqlType::Tinyint => form.give(Tinyint::from(i8::from_be_bytes(fixed(bytes)?))),
-        CqlType::Varint => form.give(Varint(big(bytes)?)),
+        _ if bytes.is_empty() => slot.set(()),
+        CqlType::Bigint | CqlType::Counter => form.give(Bigint::from(i64::from_be_bytes(fixed(bytes)?)), slot),
+        CqlType::Smallint => form.give(Smallint::from(i16::from_be_bytes(fixed(bytes)?)), slot),
+        CqlType::Tinyint => form.give(Tinyint::from(i8::from_be_bytes(fixed(bytes)?)), slot),
+        CqlType::Varint => form.give(Varint(big(bytes)?), slot),
         CqlType::Decimal => {
             let (scale, unscaled) = value::decimal_parts(bytes)?;
-            form.give(Decimal { unscaled: big(unscaled)?, scale })
+            form.give(Decimal { unscaled: big(unscaled)?, scale }, slot);
         }
-        CqlType::Float => form.give(Float::new(f32::from_be_bytes(fixed(bytes)?))),
-        CqlType::Uuid => form.give(Uuid::from(fixed(bytes)?)),
-        CqlType::Timeuuid => form.give(Timeuuid::from(fixed(bytes)?)),
-        CqlType::Inet => form.give(Inet(value::inet(bytes)?)),
-        CqlType::Timestamp => form.give(Timestamp(i64::from_be_bytes(fixed(bytes)?))),
-        CqlType::Date => form.give(Date(u32::from_be_bytes(fixed(bytes)?).wrapping_sub(DATE_EPOCH).cast_signed())),
-        CqlType::Time => form.give(Time(i64::from_be_bytes(fixed(bytes)?))),
-        CqlType::Duration => form.give(Duration(value::Duration::decode(bytes)?)),
-        CqlType::List(_) | CqlType::Set(_) if form == Form::Plain => return plain_list(ty, bytes),
-        CqlType::Map(..) if form == Form::Plain => return plain_map(ty, bytes),
-        CqlType::Tuple(_) if form == Form::Plain => Array::list(fields(ty, form, bytes)?).into(),
-        CqlType::User(user) if form == Form::Plain => {
-            Array::of(user.fields.iter().map(|(name, _)| name).zip(fields(ty, form, bytes)?)).into()
+        CqlType::Float => form.give(Float::new(f32::from_be_bytes(fixed(bytes)?)), slot),
+        CqlType::Uuid => form.give(Uuid::from(fixed(bytes)?), slot),
+        CqlType::Timeuuid => form.give(Timeuuid::from(fixed(bytes)?), slot),
+        CqlType::Inet => form.give(Inet(value::inet(bytes)?), slot),
+        CqlType::Timestamp => form.give(Timestamp(i64::from_be_bytes(fixed(bytes)?)), slot),
+        CqlType::Date => {
+            form.give(Date(u32::from_be_bytes(fixed(bytes)?).wrapping_sub(DATE_EPOCH).cast_signed()), slot);
         }
-        CqlType::List(_) => return list(ty, bytes),
-        CqlType::Set(_) => return set(ty, bytes),
-        CqlType::Map(..) => return map(ty, bytes),
-        CqlType::Tuple(_) => Tuple::new(ty.clone(), fields(ty, form, bytes)?).into(),
-        CqlType::User(_) => UserTypeValue::new(ty.clone(), fields(ty, form, bytes)?).into(),
-        CqlType::Vector(_, dimension) => return vector(&ty.parts()[0], form, *dimension, bytes),
+        CqlType::Time => form.give(Time(i64::from_be_bytes(fixed(bytes)?)), slot),
+        CqlType::Duration => form.give(Duration(value::Duration::decode(bytes)?), slot),
+        CqlType::List(_) | CqlType::Set(_) if form == Form::Plain => slot.set(plain_list(ty, bytes)?),
+        CqlType::Map(..) if form == Form::Plain => slot.set(plain_map(ty, bytes)?),
+        CqlType::Tuple(_) | CqlType::User(_) if form == Form::Plain => slot.set(plain_fields(ty, bytes)?),
+        CqlType::List(_) => return list(ty, bytes, slot),
+        CqlType::Set(_) => return set(ty, bytes, slot),
+        CqlType::Map(..) => return map(ty, bytes, slot),
+        CqlType::Tuple(_) => return fields(ty, bytes, Tuple::over(slot, ty, ty.parts().len())),
+        CqlType::User(_) => return fields(ty, bytes, UserTypeValue::over(slot, ty, ty.parts().len())),
+        CqlType::Vector(_, dimension) => slot.set(vector(&ty.parts()[0], form, *dimension, bytes)?),
         CqlType::Ascii | CqlType::Boolean | CqlType::Double | CqlType::Int | CqlType::Text => {
             return Err(DecodeError::Invalid("a value has the wrong size for its type"));
         }
-    })
+    }
+    Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn big(bytes: &[u8]) -> Result<Big> {
     Big::decode(bytes).ok_or(DecodeError::Invalid("a varint or decimal has more than 100000 digits"))
 }
 
 /// One of the many parts of a cell, whose objects can take far more memory than the cell.
 #[inline(always)]
-fn part(ty: &DataType, form: Form, cell: Option<&[u8]>) -> Result<Zval> {
+fn part_into(ty: &DataType, form: Form, cell: Option<&[u8]>, value: &mut Zval) -> Result<()> {
     crate::zend::check_memory();
-    decode(ty, form, cell)
+    decode(ty, form, cell, Slot::of(value))
+}
+
+#[inline(always)]
+fn part(ty: &DataType, form: Form, cell: Option<&[u8]>) -> Result<Zval> {
+    let mut value = Zval::NULL;
+    part_into(ty, form, cell, &mut value).map(|()| value)
 }
 
 #[inline(never)]
-fn list(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
+fn list(ty: &DataType, bytes: &[u8], slot: Slot<'_>) -> Result<()> {
     let (element_type, cells) = (&ty.parts()[0], Elements::of_list(bytes)?);
-    let mut elements = PhpAllocator::vec(cells.len());
-    for cell in cells {
-        elements.push(part(element_type, Form::Objects, cell?)?);
+    for (element, cell) in Collection::over(slot, ty, cells.len()).iter_mut().zip(cells) {
+        part_into(element_type, Form::Objects, cell?, element)?;
     }
-    Ok(Collection::new(ty.clone(), elements).into())
+    Ok(())
 }
 
 #[inline(never)]
-fn set(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
+fn set(ty: &DataType, bytes: &[u8], slot: Slot<'_>) -> Result<()> {
     let (element_type, cells) = (&ty.parts()[0], Elements::of_list(bytes)?);
-    let mut set = Set::with_capacity(ty.clone(), cells.len());
-    for cell in cells {
-        set.push(part(element_type, Form::Objects, cell?)?, ());
+    for ((element, ()), cell) in Set::over(slot, ty, cells.len()).zip(cells) {
+        part_into(element_type, Form::Objects, cell?, element)?;
     }
-    Ok(set.into())
+    Ok(())
 }
 
 #[inline(never)]
-fn map(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
+fn map(ty: &DataType, bytes: &[u8], slot: Slot<'_>) -> Result<()> {
     let (key_type, value_type, mut cells) = (&ty.parts()[0], &ty.parts()[1], Elements::of_map(bytes)?);
-    let mut map = Map::with_capacity(ty.clone(), cells.len() / 2);
-    while let (Some(key), Some(value)) = (cells.next(), cells.next()) {
-        map.push(part(key_type, Form::Objects, key?)?, part(value_type, Form::Objects, value?)?);
+    for (key, value) in Map::over(slot, ty, cells.len() / 2) {
+        part_into(key_type, Form::Objects, cells.next().unwrap_or(Ok(None))?, key)?;
+        part_into(value_type, Form::Objects, cells.next().unwrap_or(Ok(None))?, value)?;
     }
-    Ok(map.into())
+    Ok(())
+}
+
+#[inline(never)]
+fn fields(ty: &DataType, bytes: &[u8], fields: &mut [Zval]) -> Result<()> {
+    let mut cells = Fields::new(bytes);
+    for (field_type, field) in ty.parts().iter().zip(fields) {
+        part_into(field_type, Form::Objects, cells.next_or_null()?, field)?;
+    }
+    Ok(())
 }
 
 #[inline(never)]
@@ -163,13 +182,18 @@ fn plain_map(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
     Ok(map.into())
 }
 
+/// A tuple is a list, and a user type has its fields' names as keys.
 #[inline(never)]
-fn fields(ty: &DataType, form: Form, bytes: &[u8]) -> Result<PhpVec<Zval>> {
-    let (mut cells, mut fields) = (Fields::new(bytes), PhpAllocator::vec(ty.parts().len()));
-    for field_type in ty.parts() {
-        fields.push(part(field_type, form, cells.next_or_null()?)?);
+fn plain_fields(ty: &DataType, bytes: &[u8]) -> Result<Zval> {
+    let (mut cells, mut fields) = (Fields::new(bytes), ArrayBuilder::with_capacity(ty.parts().len()));
+    for (index, field_type) in ty.parts().iter().enumerate() {
+        let value = part(field_type, Form::Plain, cells.next_or_null()?)?;
+        match ty.fields().get(index) {
+            Some((name, _)) => fields.insert(name, value),
+            None => fields.push(value),
+        }
     }
-    Ok(fields)
+    Ok(fields.into())
 }
 
 /// A vector is a PHP array. Embeddings have thousands of floats, which are plain ones here and not objects.

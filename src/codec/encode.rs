@@ -30,17 +30,40 @@ pub(crate) enum Mode {
 
 impl<B: Bytes> Input<B> {
     /// Appends the protocol's `[value]`: a length and the bytes. After an error, `out` ends in a partial value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn encode(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
         if let Self::Null | Self::Unset = self {
             out.put_value(if let Self::Null = self { Value::Null } else { Value::Unset });
             return Ok(());
         }
-        out.put_sized(|out| self.put(ty, mode, out))
+        self.put_element(ty, mode, out)
     }
 
-    #[inline]
+    /// Encodes an element of a collection, which cannot be null.
+    #[inline(always)]
+    fn put_element(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
+        out.put_sized(
+            #[inline(always)]
+            |out| self.put(ty, mode, out),
+        )
+    }
+
+    /// For the commonest pairs, the compiler leaves of `put_scalar` only the arm that applies.
+    #[inline(always)]
     fn put(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
+        match (ty, self) {
+            (CqlType::Text, Self::String(_)) => self.put_scalar(&CqlType::Text, out),
+            (CqlType::Int, Self::Int(_)) => self.put_scalar(&CqlType::Int, out),
+            (CqlType::Bigint, Self::Int(_)) => self.put_scalar(&CqlType::Bigint, out),
+            (CqlType::Double, Self::Double(_)) => self.put_scalar(&CqlType::Double, out),
+            (CqlType::Float, Self::Double(_)) => self.put_scalar(&CqlType::Float, out),
+            (CqlType::Boolean, Self::Bool(_)) => self.put_scalar(&CqlType::Boolean, out),
+            _ => self.put_any(ty, mode, out),
+        }
+    }
+
+    #[inline(never)]
+    fn put_any(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
         match (ty, self) {
             (_, Self::Blob(bytes)) if mode == Mode::Query && *ty != CqlType::Varint => put_raw(bytes.as_ref(), ty, out),
             (CqlType::List(element), _) => self.put_list(ty, element, mode, out),
@@ -59,11 +82,6 @@ impl<B: Bytes> Input<B> {
             Self::OverLimit(limit) => (*limit).into(),
             _ => BindError::expected(BindErrorKind::Type, ty, self.describe()),
         }
-    }
-
-    /// Encodes an element of a collection, which cannot be null.
-    fn put_element(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
-        out.put_sized(|out| self.put(ty, mode, out))
     }
 
     /// The elements for a list, set or vector. Integer keys need not count up, as after `array_filter()`.
@@ -106,16 +124,11 @@ impl<B: Bytes> Input<B> {
         if elements.len() != dimension {
             return Err(wrong_count(ty, elements.len()));
         }
-        let mut bytes = Vec::new();
-        for (index, element) in elements.enumerate() {
-            bytes.clear();
+        elements.enumerate().try_for_each(|(index, element)| {
             // A raw blob could be empty, which would shift the elements after it.
-            element
-                .put(element_type, Mode::Prepared, &mut bytes)
-                .map_err(|error| error.within(format_args!("element {index}")))?;
-            value::put_vector_element(out, element_type, &bytes);
-        }
-        Ok(())
+            value::put_vector_element(out, element_type, |out| element.put(element_type, Mode::Prepared, out))
+                .map_err(|error| error.within(format_args!("element {index}")))
+        })
     }
 
     fn put_map(&self, ty: &CqlType, key: &CqlType, value: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {

@@ -20,17 +20,18 @@ pub(crate) enum BindErrorKind {
 
 /// Says what was expected and what came, and never shows the value: that is users' data, and errors get logged.
 #[derive(Clone, Debug)]
-pub(crate) struct BindError {
-    pub(crate) kind: BindErrorKind,
-    message: Box<str>,
-}
+pub(crate) struct BindError(Box<(BindErrorKind, String)>);
 
 pub(super) type Result<T> = std::result::Result<T, BindError>;
 
 impl BindError {
     #[cold]
     pub(super) fn new(kind: BindErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().into() }
+        Self(Box::new((kind, message.to_string())))
+    }
+
+    pub(crate) fn kind(&self) -> BindErrorKind {
+        self.0.0
     }
 
     #[cold]
@@ -41,13 +42,13 @@ impl BindError {
     /// Adds where in a larger value the problem lies.
     #[cold]
     pub(super) fn within(self, place: impl Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {self}"))
+        Self::new(self.kind(), format_args!("{place}: {self}"))
     }
 }
 
 impl Display for BindError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.1)
     }
 }
 

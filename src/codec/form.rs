@@ -5,7 +5,7 @@ use cassandra_protocol::CqlType;
 use crate::{
     container::{Collection, Map, Set, Tuple, UserTypeValue},
     value::{self, ToPlain},
-    zend::{Class, Zval},
+    zend::{Class, Slot},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,11 +22,11 @@ impl Form {
         if is_plain { Self::Plain } else { Self::Objects }
     }
 
-    #[inline]
-    pub(super) fn give<T: Class + ToPlain>(self, value: T) -> Zval {
+    #[inline(always)]
+    pub(super) fn give<T: Class + ToPlain>(self, value: T, slot: Slot<'_>) {
         match self {
-            Self::Objects => value.into(),
-            Self::Plain => value.to_plain(),
+            Self::Objects => slot.set_object(value),
+            Self::Plain => slot.set(value.to_plain()),
         }
     }
 

@@ -88,22 +88,32 @@ impl From<Limit> for BindError {
 
 impl<B: Bytes> Input<B> {
     /// Fails only if a method of the value throws. What cannot be bound is reported when it is encoded.
-    #[inline]
     pub(crate) fn of(value: &Zval) -> Result<Self> {
-        let mut input = Self::Null;
-        input.load(value)?;
-        Ok(input)
+        Self::with(value, std::convert::identity)
     }
 
-    /// As [`Self::of`], in place of a null: moving an input just after it was written costs more than encoding it.
-    #[inline]
-    pub(crate) fn load(&mut self, value: &Zval) -> Result<()> {
+    /// Gives `then` the input for a value. Where `then` is inlined, it is compiled for each of PHP's simple types.
+    #[inline(always)]
+    pub(crate) fn with<R>(value: &Zval, then: impl FnOnce(Self) -> R) -> Result<R> {
         let mut reader = Reader { depth: 0, elements: 0, bytes: 0, exceeded: None };
-        reader.read(value, self)?;
-        if let Some(limit) = reader.exceeded {
-            *self = Self::OverLimit(limit);
+        reader.read(
+            value,
+            #[inline(always)]
+            |reader, input| match reader.exceeded {
+                Some(limit) => then(Self::OverLimit(limit)),
+                None => then(input),
+            },
+        )
+    }
+
+    /// Drops it, which unlike the compiler's own code for that is inlined for the simple types.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        match self {
+            Self::Bool(_) | Self::Int(_) | Self::Double(_) => std::mem::forget(self),
+            Self::String(text) => drop(text),
+            _ => {}
         }
-        Ok(())
     }
 
     /// Roughly the bytes that it holds.
@@ -154,23 +164,21 @@ struct Reader {
 }
 
 impl Reader {
-    /// Fills `slot`, which holds null.
     #[inline(always)]
-    fn read<B: Bytes>(&mut self, value: &Zval, slot: &mut Input<B>) -> Result<()> {
-        // Forgetting the null spares each arm the code that drops an input.
-        let mut fill = |input| std::mem::forget(std::mem::replace(slot, input));
-        match value.kind() {
-            Kind::Null => {}
-            Kind::Bool(flag) => fill(Input::Bool(flag)),
-            Kind::Long(number) => fill(Input::Int(number)),
-            Kind::Double(number) => fill(Input::Double(number)),
-            Kind::String(string) if self.spend(0, string.bytes().len()) => fill(Input::String(B::hold(string))),
-            Kind::String(_) => {}
-            Kind::Array(array) => fill(self.array(array)?),
-            Kind::Object(object) => fill(self.object(object)?),
-            Kind::Resource => fill(Input::Unusable("resource".into())),
-        }
-        Ok(())
+    fn read<B: Bytes, R>(&mut self, value: &Zval, then: impl FnOnce(&Self, Input<B>) -> R) -> Result<R> {
+        let input = match value.kind() {
+            Kind::Bool(flag) => return Ok(then(self, Input::Bool(flag))),
+            Kind::Long(number) => return Ok(then(self, Input::Int(number))),
+            Kind::Double(number) => return Ok(then(self, Input::Double(number))),
+            Kind::String(text) if self.spend(0, text.bytes().len()) => {
+                return Ok(then(self, Input::String(B::hold(text))));
+            }
+            Kind::Null | Kind::String(_) => Input::Null,
+            Kind::Array(array) => self.array(array)?,
+            Kind::Object(object) => self.object(object)?,
+            Kind::Resource => Input::Unusable("resource".into()),
+        };
+        Ok(then(self, input))
     }
 
     #[inline]
@@ -210,8 +218,13 @@ impl Reader {
         Ok(inputs)
     }
 
+    #[inline(always)]
     fn push<B: Bytes>(&mut self, value: &Zval, inputs: &mut Vec<Input<B>>) -> Result<()> {
-        self.read(value, inputs.push_mut(Input::Null))
+        self.read(
+            value,
+            #[inline(always)]
+            |_, input| inputs.push(input),
+        )
     }
 
     fn array<B: Bytes>(&mut self, array: &Array) -> Result<Input<B>> {

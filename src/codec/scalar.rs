@@ -30,21 +30,29 @@ const INEXACT: Refusal = Because("that it cannot hold exactly");
 type Conversion<T> = std::result::Result<T, Refusal>;
 
 impl<B: Bytes> Input<B> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn put_scalar(&self, ty: &CqlType, out: &mut Vec<u8>) -> Result<()> {
-        self.convert(ty, out).map_err(|refusal| match refusal {
+        self.convert(ty, out).map_err(|refusal| self.explain(ty, refusal))
+    }
+
+    #[cold]
+    fn explain(&self, ty: &CqlType, refusal: Refusal) -> BindError {
+        match refusal {
             WrongType => self.mismatch(ty),
             Because(reason) => {
                 BindError::expected(BindErrorKind::Range, ty, format_args!("{} {reason}", self.describe()))
             }
-        })
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn convert(&self, ty: &CqlType, out: &mut Vec<u8>) -> Conversion<()> {
         match (ty, self) {
             (CqlType::Text, Self::String(text)) => {
-                require(str::from_utf8(text.as_ref()).is_ok(), "that is not valid UTF-8")?;
+                require(
+                    text.as_ref().is_ascii() || simdutf8::basic::from_utf8(text.as_ref()).is_ok(),
+                    "that is not valid UTF-8",
+                )?;
                 out.extend_from_slice(text.as_ref());
             }
             (CqlType::Ascii, Self::String(text)) => {
@@ -121,7 +129,7 @@ impl<B: Bytes> Input<B> {
         require(duration.has_one_sign(), "whose parts have mixed signs").map(|()| duration)
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer<T: TryFrom<i64>>(&self) -> Conversion<T> {
         let number = if let Self::Int(number) = self { Some(*number) } else { self.big()?.small() };
         number.and_then(|number| number.try_into().ok()).ok_or(OUT_OF_RANGE)
@@ -157,7 +165,7 @@ impl<B: Bytes> Input<B> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn double(&self) -> Conversion<f64> {
         match self {
             Self::Double(number) => Ok(*number),
@@ -193,6 +201,7 @@ impl<B: Bytes> Input<B> {
         match self {
             Self::Scalar(Scalar::Timestamp(timestamp)) => Ok(*timestamp),
             Self::DateTime(moment) => Timestamp::new(moment.seconds, moment.microseconds.into()).ok_or(OUT_OF_RANGE),
+            Self::String(_) => Err(Because("(pass a DateTimeInterface, or milliseconds as an int)")),
             _ => self.count().map(Timestamp),
         }
     }

@@ -9,7 +9,7 @@ use crate::{
     exception::Exception,
     serialized::Serialized,
     types::{self, DataType},
-    zend::{self, Array, Cursor, Dimensions, Iterable, Obj, Owned, PhpAllocator, Result, Zval},
+    zend::{self, Array, Class, Cursor, Dimensions, Iterable, Obj, Owned, PhpAllocator, Result, Slot, Zval},
 };
 
 #[derive(Clone)]
@@ -24,16 +24,25 @@ pub(crate) type Map = Keyed<Zval>;
 
 zend::class!(Set = "Cassandra\\Set", Map = "Cassandra\\Map");
 
-impl<V: Clone> Keyed<V> {
+impl<V: Clone + Default> Keyed<V> {
     #[inline]
-    pub(crate) fn with_capacity(data_type: DataType, capacity: usize) -> Self {
+    fn with_capacity(data_type: DataType, capacity: usize) -> Self {
         Self { data_type, table: RefCell::new(Table::with_capacity(capacity)), cursor: Cursor::default() }
     }
 
-    /// Adds an entry from a server, whose keys are distinct and of the right type.
-    #[inline]
-    pub(crate) fn push(&mut self, key: Zval, value: V) {
-        self.table.get_mut().push(key, value);
+    /// Puts a container into `slot`, and gives its `len` entries for the caller to set, with distinct keys.
+    #[inline(always)]
+    pub(crate) fn over<'a>(
+        slot: Slot<'a>,
+        data_type: &DataType,
+        len: usize,
+    ) -> impl Iterator<Item = (&'a mut Zval, &'a mut V)>
+    where
+        Self: Class,
+    {
+        let this = slot.object_or(|| Self::with_capacity(data_type.clone(), len));
+        (this.data_type, this.cursor) = (data_type.clone(), Cursor::default());
+        this.table.get_mut().refill(len)
     }
 
     fn get(&self, key: &Zval) -> Result<Option<V>> {

@@ -15,7 +15,7 @@ use crate::{
     exception::{Exception, excerpt, invalid_argument},
     serialized::Serialized,
     types::{self, DataType},
-    zend::{self, Args, Array, Class, Cursor, Iterable, Key, Owned, PhpAllocator, PhpVec, Result, Zval},
+    zend::{self, Args, Array, Class, Cursor, Iterable, Key, Owned, PhpAllocator, PhpVec, Result, Slot, Zval},
 };
 
 const LIST: u8 = 0;
@@ -43,8 +43,21 @@ zend::class!(
 impl<const KIND: u8> Sequence<KIND> {
     /// The elements fit the type already.
     #[inline]
-    pub(crate) fn new(data_type: DataType, elements: PhpVec<Zval>) -> Self {
+    fn new(data_type: DataType, elements: PhpVec<Zval>) -> Self {
         Self { data_type, elements: RefCell::new(elements), cursor: Cursor::default() }
+    }
+
+    /// Puts a container into `slot`, and gives its `len` elements for the caller to set.
+    #[inline(always)]
+    pub(crate) fn over<'a>(slot: Slot<'a>, data_type: &DataType, len: usize) -> &'a mut [Zval]
+    where
+        Self: Class,
+    {
+        let this = slot.object_or(|| Self::new(data_type.clone(), PhpAllocator::vec(len)));
+        (this.data_type, this.cursor) = (data_type.clone(), Cursor::default());
+        let elements = this.elements.get_mut();
+        PhpAllocator::refit(elements, len, Zval::default);
+        elements
     }
 
     fn of_nulls(data_type: &DataType) -> Self {
@@ -78,11 +91,15 @@ impl Collection {
 
     /// Adds all of the elements, or none.
     fn add(&self, elements: &[Zval]) -> Result<usize> {
-        let mut checked = PhpAllocator::vec(elements.len());
-        for element in elements {
-            checked.push(element::required(&self.data_type.parts()[0], element, "value", "collections")?);
+        let checked = |element| element::required(&self.data_type.parts()[0], element, "value", "collections");
+        if let [element] = elements {
+            let element = checked(element)?;
+            self.elements.borrow_mut().push(element);
+        } else {
+            let mut all = PhpAllocator::vec(elements.len());
+            elements.iter().try_for_each(|element| checked(element).map(|element| all.push(element)))?;
+            self.elements.borrow_mut().append(&mut all);
         }
-        self.elements.borrow_mut().append(&mut checked);
         Ok(elements.len())
     }
 

@@ -1,9 +1,13 @@
 //! The entries of a set or a map: in the order of their insertion, and found in constant time.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
 use super::{Order, element::Identity};
 use crate::zend::{PhpAllocator, PhpVec, Zval};
-
-type Index = hashbrown::HashMap<Identity, usize, foldhash::fast::RandomState, PhpAllocator>;
 
 #[derive(Clone)]
 pub(super) struct Table<V> {
@@ -23,7 +27,42 @@ struct Slot<V> {
     value: Option<V>,
 }
 
-impl<V: Clone> Table<V> {
+/// Only a part of each key's hash and the number of its slot, so that much of it stays in the processor's cache.
+#[derive(Clone)]
+struct Index {
+    places: HashTable<(u32, u32), PhpAllocator>,
+    hasher: RandomState,
+}
+
+impl Index {
+    fn of<V>(slots: &PhpVec<Slot<V>>) -> Box<Self> {
+        let places = HashTable::with_capacity_in(slots.capacity(), PhpAllocator::default());
+        let mut index = Box::new(Self { places, hasher: RandomState::default() });
+        for (slot, number) in slots.iter().zip(0..).filter(|(slot, _)| slot.value.is_some()) {
+            let place = (index.hasher.hash_one(Identity::of(&slot.key)) as u32, number);
+            index.places.insert_unique(spread(&place), place, spread);
+        }
+        index
+    }
+
+    /// The place of a key or else for it, and its hash.
+    #[inline]
+    fn entry<V>(&mut self, slots: &[Slot<V>], key: &Zval) -> (Entry<'_, (u32, u32), PhpAllocator>, u32) {
+        let wanted = Identity::of(key);
+        let hash = self.hasher.hash_one(&wanted) as u32;
+        let is_wanted =
+            |&(other, slot): &(u32, u32)| other == hash && Identity::of(&slots[slot as usize].key) == wanted;
+        (self.places.entry(spread(&(hash, 0)), is_wanted, spread), hash)
+    }
+}
+
+/// The table reads both ends of a hash.
+#[inline]
+fn spread(&(hash, _): &(u32, u32)) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl<V: Clone + Default> Table<V> {
     #[inline]
     pub(super) fn with_capacity(capacity: usize) -> Self {
         Self { slots: PhpAllocator::vec(capacity), len: 0, index: None }
@@ -34,34 +73,49 @@ impl<V: Clone> Table<V> {
         self.len
     }
 
-    /// Adds an entry whose key is new, before any lookup.
+    /// Gives `len` entries, all of which the caller must take and set, with distinct keys.
     #[inline(always)]
-    pub(super) fn push(&mut self, key: Zval, value: V) {
-        let position = self.slots.last().map_or(0, |last| last.position + 1);
-        self.slots.push(Slot { position, key, value: Some(value) });
-        self.len += 1;
+    pub(super) fn refill(&mut self, len: usize) -> impl Iterator<Item = (&mut Zval, &mut V)> {
+        (self.len, self.index) = (len, None);
+        PhpAllocator::refit(&mut self.slots, len, || Slot { position: 0, key: Zval::NULL, value: None });
+        self.slots.iter_mut().enumerate().map(|(position, slot)| {
+            slot.position = position;
+            (&mut slot.key, slot.value.get_or_insert_default())
+        })
+    }
+
+    #[inline]
+    fn entry(&mut self, key: &Zval) -> (Entry<'_, (u32, u32), PhpAllocator>, u32) {
+        self.index.get_or_insert_with(|| Index::of(&self.slots)).entry(&self.slots, key)
     }
 
     /// Adds an entry, or replaces the value of the one with an equal key and returns the old one.
     pub(super) fn insert(&mut self, key: Zval, value: V) -> Option<V> {
-        let next = self.slots.len();
-        let slot = *self.index().entry(Identity::of(&key)).or_insert(next);
+        // Room first, since running out of memory between the two steps would leave a place without its slot.
+        self.slots.reserve(1);
+        let next = u32::try_from(self.slots.len()).expect("a container has fewer entries than an array can");
+        let (entry, hash) = self.entry(&key);
+        let (_, slot) = *entry.or_insert((hash, next)).get();
         if slot != next {
-            return self.slots[slot].value.replace(value);
+            return self.slots[slot as usize].value.replace(value);
         }
-        self.push(key, value);
+        let position = self.slots.last().map_or(0, |last| last.position + 1);
+        self.slots.push(Slot { position, key, value: Some(value) });
+        self.len += 1;
         None
     }
 
     pub(super) fn get(&mut self, key: &Zval) -> Option<V> {
-        let slot = *self.index().get(&Identity::of(key))?;
-        self.slots[slot].value.clone()
+        let Entry::Occupied(found) = self.entry(key).0 else { return None };
+        let (_, slot) = *found.get();
+        self.slots[slot as usize].value.clone()
     }
 
     /// Returns the entry, for the caller to drop once it no longer borrows the table.
     pub(super) fn remove(&mut self, key: &Zval) -> Option<(Zval, V)> {
-        let slot = self.index().remove(&Identity::of(key))?;
-        let slot = &mut self.slots[slot];
+        let Entry::Occupied(found) = self.entry(key).0 else { return None };
+        let ((_, slot), _) = found.remove();
+        let slot = &mut self.slots[slot as usize];
         let entry = (std::mem::take(&mut slot.key), slot.value.take()?);
         self.len -= 1;
         if self.slots.len() > 2 * self.len + 8 {
@@ -72,16 +126,6 @@ impl<V: Clone> Table<V> {
             self.index = None;
         }
         Some(entry)
-    }
-
-    fn index(&mut self) -> &mut Index {
-        self.index.get_or_insert_with(|| {
-            let mut index =
-                Index::with_capacity_and_hasher_in(self.slots.capacity(), Default::default(), Default::default());
-            let live = self.slots.iter().enumerate().filter(|(_, slot)| slot.value.is_some());
-            index.extend(live.map(|(number, slot)| (Identity::of(&slot.key), number)));
-            Box::new(index)
-        })
     }
 
     #[inline]

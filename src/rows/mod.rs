@@ -6,7 +6,7 @@ pub(crate) mod page_token;
 mod shape;
 mod stream;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -86,10 +86,16 @@ impl Iterable for Rows {
         (from < self.page.len()).then_some(from)
     }
 
-    #[inline]
     fn value_at(&self, position: usize) -> Result<Zval> {
-        let kept = self.kept.borrow().get(position).filter(|row| !row.is_null()).cloned();
-        kept.map_or_else(|| self.page.row(position, &self.format), Ok)
+        self.value_over(position, &Cell::default())
+    }
+
+    #[inline(always)]
+    fn value_over(&self, position: usize, spare: &Cell<Zval>) -> Result<Zval> {
+        if let Some(kept) = self.kept.borrow().get(position).filter(|row| !row.is_null()) {
+            return Ok(kept.clone());
+        }
+        self.page.row(position, &self.format, spare.take())
     }
 }
 

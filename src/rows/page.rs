@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cassandra_client::{Config, Execution, Reply, Returned, Unclaimed};
-use cassandra_protocol::response::{Column, Extras, Rows};
+use cassandra_protocol::response::{Column, Columns, Extras, Rows};
 
 use super::shape::{Format, Shape};
 use crate::zend::{PhpAllocator, PhpVec, Result, Zval};
@@ -57,16 +57,22 @@ impl Page {
     }
 
     /// Null past the end. All the readers of a page want the same format.
-    #[inline]
-    pub(super) fn row(&self, index: usize, format: &Format) -> Result<Zval> {
-        let Some((rows, cells)) = self.rows.as_ref().and_then(|rows| Some((rows, rows.row(index)?))) else {
-            return Ok(Zval::NULL);
-        };
-        if let Some(shape) = self.shape.get() {
-            return shape.row(cells);
+    #[inline(always)]
+    pub(super) fn row(&self, index: usize, format: &Format, spare: Zval) -> Result<Zval> {
+        let Some(cells) = self.rows.as_ref().and_then(|rows| rows.row(index)) else { return Ok(Zval::NULL) };
+        match self.shape.get() {
+            Some(shape) => shape,
+            None => self.find_shape(format)?,
         }
-        let shape = Shape::of(&rows.metadata.columns.clone().unwrap_or_default(), format)?;
-        self.shape.get_or_init(|| shape).row(cells)
+        .row(cells, spare)
+    }
+
+    #[inline(never)]
+    fn find_shape(&self, format: &Format) -> Result<&Rc<Shape>> {
+        let none = Columns::default();
+        let shape =
+            Shape::of(self.rows.as_ref().and_then(|rows| rows.metadata.columns.as_ref()).unwrap_or(&none), format)?;
+        Ok(self.shape.get_or_init(|| shape))
     }
 
     pub(super) fn columns(&self) -> &[Column] {

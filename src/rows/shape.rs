@@ -64,16 +64,18 @@ impl Shape {
         })
     }
 
-    #[inline]
-    pub(super) fn row(&self, mut cells: Fields<'_>) -> Result<Zval> {
+    /// `spare` is null, or an earlier row to be written over.
+    pub(super) fn row(&self, mut cells: Fields<'_>, spare: Zval) -> Result<Zval> {
         if let Some(mapping) = &self.mapping {
             return mapping.object(cells);
         }
-        let values = self.decoders.iter().enumerate().map(|(index, decoder)| {
-            let value = cells.next_or_null().and_then(|cell| decoder.decode(cell));
-            value.map_err(|cause| undecodable(&self.columns[index].name, &self.columns[index].ty, cause))
-        });
-        self.template.fill(values).map(Zval::from)
+        self.template.fill(spare, self.decoders.iter().enumerate(), |(index, decoder), slot| {
+            let decoded = match cells.next_or_null() {
+                Ok(cell) => decoder.decode_into(cell, slot),
+                Err(cause) => Err(cause),
+            };
+            decoded.map_err(|cause| undecodable(&self.columns[index].name, &self.columns[index].ty, cause))
+        })
     }
 }
 

@@ -146,11 +146,15 @@ impl Iterable for RowStream {
         (from < self.end.get()).then_some(from)
     }
 
-    #[inline]
     fn value_at(&self, position: usize) -> Result<Zval> {
+        self.value_over(position, &Cell::default())
+    }
+
+    #[inline(always)]
+    fn value_over(&self, position: usize, spare: &Cell<Zval>) -> Result<Zval> {
         // Building a row can run a constructor, which can read on.
         let Some((start, page)) = self.page.borrow().clone() else { return Ok(Zval::NULL) };
-        page.row(position - start, &self.settings.format)
+        page.row(position - start, &self.settings.format, spare.take())
     }
 }
 

@@ -43,7 +43,7 @@ impl BindFailure {
 
     #[cold]
     fn of_value(mode: Mode, marker: impl std::fmt::Display, error: &BindError) -> Self {
-        let code = match error.kind {
+        let code = match error.kind() {
             BindErrorKind::Type | BindErrorKind::Range => code::INVALID_VALUE_TYPE,
             BindErrorKind::Count => code::INVALID_ITEM_COUNT,
             BindErrorKind::Name => code::UNKNOWN_NAME,
@@ -77,9 +77,15 @@ impl<'a> From<Key<'a>> for Target<'a> {
 #[inline]
 pub(super) fn bind(prepared: &Prepared, arguments: Option<&Array>, mode: Mode) -> Bound {
     let encode = |value: &Cow<'_, Zval>, ty: &CqlType, out: &mut Vec<u8>| {
-        let mut argument = Argument::Null;
-        argument.load(value)?;
-        Ok(argument.encode(ty, mode, out))
+        Argument::with(
+            value,
+            #[inline(always)]
+            |argument| {
+                let encoded = argument.encode(ty, mode, out);
+                argument.discard();
+                encoded
+            },
+        )
     };
     if let Some(list) = arguments.filter(|list| list.len() == prepared.markers().len() && list.is_list()) {
         return encode_assigned(prepared, list.values().map(Some), &[], mode, encode);
@@ -171,7 +177,7 @@ fn encode_assigned<V, E>(
             None => return Ok(Err(unbound(&marker.name, surplus))),
         }
     }
-    Ok(Ok(values))
+    Ok(Ok(values.finish()))
 }
 
 #[cold]
@@ -194,6 +200,14 @@ fn unbound(marker: &str, surplus: &[&[u8]]) -> BindFailure {
     let hint = surplus.first().map(|name| format!(", and no marker for \"{}\"", excerpt(name))).unwrap_or_default();
     let message = format!("Invalid amount of bind variables: there is no argument for \"{marker}\"{hint}");
     BindFailure::new(Mode::Query, INVALID_QUERY, message)
+}
+
+/// For values that stand in place of the options, as PDO would take them.
+#[cold]
+pub(super) fn misplaced() -> BindFailure {
+    let message =
+        "Invalid amount of bind variables: values belong in the option 'arguments', as in ['arguments' => [1, 2]]";
+    BindFailure::new(Mode::Query, INVALID_QUERY, message.to_owned())
 }
 
 /// Refuses what is wrong with the keys of a CQL string's arguments whatever its markers are, and says if they are names.
@@ -246,5 +260,5 @@ pub(super) fn infer(arguments: &Array, is_named: bool) -> Result<ValueList> {
         let encoded = argument.infer().and_then(|ty| values.push_encoded(|out| argument.encode(&ty, Mode::Query, out)));
         encoded.map_err(|error| BindFailure::of_value(Mode::Prepared, format_args!("argument {marker}"), &error))?;
     }
-    Ok(values)
+    Ok(values.finish())
 }

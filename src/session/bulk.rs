@@ -44,6 +44,7 @@ impl Call<'_> {
     fn send(&self, execution: Box<Execution>, started: Instant) -> Result<Future> {
         let client = self.session.client(&self.route.config)?;
         let future = Session::submit(self.session, client, execution, Yields::Rows, started, Urgency::Background)?;
+        future.hand_over();
         Ok(future.in_format(self.format()))
     }
 }

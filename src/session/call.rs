@@ -67,11 +67,12 @@ impl Call<'_> {
         profile: Option<&Zval>,
         run: impl FnOnce(&Call<'_>) -> Result<R>,
     ) -> Result<R> {
-        let given = Given::of(options)?;
+        let mut defaults = Given::default();
+        let given = defaults.or_of(options)?;
         let named = profile.map(profile_name).transpose()?;
         let route = session.cluster.route(named.as_deref().or(given.profile.as_deref()))?;
         let timeout = given.timeout.unwrap_or(session.cluster.behaviour.default_timeout);
-        run(&Call { session, client: session.client(&route.config)?, route, given: &given, timeout })
+        run(&Call { session, client: session.client(&route.config)?, route, given, timeout })
     }
 
     pub(super) fn execute(&self, statement: &Zval) -> Result<Zval> {
@@ -166,6 +167,9 @@ impl Call<'_> {
     #[inline]
     fn work(&self, statement: &Zval) -> Result<(Work, Keyspace), Refusal> {
         if let Some(single) = Single::of(statement) {
+            if self.given.has_unnamed && self.given.arguments.is_none() && single.has_markers() {
+                return Err(Refusal::Late(binding::misplaced()));
+            }
             let keyspace = self.keyspace_of(single);
             return Ok((
                 Work::Statement(self.statement(single, self.given.arguments.as_deref(), &keyspace)?),

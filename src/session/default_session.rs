@@ -9,6 +9,7 @@ use cassandra_client::schema::Detail;
 use cassandra_client::{
     Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Pending, Returned, Urgency, Work,
 };
+use smallvec::SmallVec;
 
 use super::call::Call;
 use super::future::{Future, Yields};
@@ -24,7 +25,7 @@ const INTERFACE: &str = "Cassandra\\Session";
 pub(crate) struct Session {
     pub(crate) cluster: Owned<Obj<Cluster>>,
     /// One for the cluster's own configuration, and one for each profile in use that balances differently.
-    clients: RefCell<Vec<Rc<Client>>>,
+    clients: RefCell<SmallVec<[Rc<Client>; 1]>>,
     keyspace: RefCell<Keyspace>,
     is_closed: Cell<bool>,
 }
@@ -59,14 +60,18 @@ impl Session {
     }
 
     /// In a forked child this is a new client, which connects when it is first used.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn client(&self, config: &Arc<Config>) -> Result<Rc<Client>> {
+        let is_usable = |client: &&Rc<Client>| Arc::ptr_eq(client.config(), config) && !client.reactor().is_inherited();
+        let known = self.clients.borrow().iter().find(is_usable).cloned();
+        known.map_or_else(|| self.new_client(config), Ok)
+    }
+
+    /// A closed session has none.
+    #[inline(never)]
+    fn new_client(&self, config: &Arc<Config>) -> Result<Rc<Client>> {
         if self.is_closed.get() {
             return Err((&Failure::Closed).into());
-        }
-        let is_usable = |client: &&Rc<Client>| Arc::ptr_eq(client.config(), config) && !client.reactor().is_inherited();
-        if let Some(client) = self.clients.borrow().iter().find(is_usable) {
-            return Ok(client.clone());
         }
         let client = Rc::new(Client::new(&reactor::current()?, config, self.cluster.behaviour.lifetime));
         let mut clients = self.clients.borrow_mut();

@@ -121,12 +121,18 @@ impl Future {
         Self::ready(session, Yields::Value, Ok(Returned::Nothing.into()))
     }
 
-    /// Hands the future to a program, which may never wait for it.
+    /// Has the request carry on while nobody waits for it.
     #[inline]
-    pub(crate) fn into_background(self) -> Owned<Obj<Self>> {
+    pub(super) fn hand_over(&self) {
         if let State::Waiting(client, _) = &*self.state.borrow() {
             client.reactor().hand_over();
         }
+    }
+
+    /// Hands the future to a program, which may never wait for it.
+    #[inline]
+    pub(crate) fn into_background(self) -> Owned<Obj<Self>> {
+        self.hand_over();
         match self.yields {
             Yields::Rows => Obj::new(self),
             other => Obj::new_as(other.class(), self),

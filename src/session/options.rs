@@ -17,7 +17,7 @@ use crate::setting;
 use crate::zend::{self, Array, ClassBuilder, ClassRef, Key, Kind, Owned, Result, Str, Zval};
 
 /// What a call has asked for. The rest comes from its profile.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Given {
     pub(super) arguments: Option<Owned<Array>>,
     /// How long to wait. An explicit null lifts the default.
@@ -25,6 +25,8 @@ pub(super) struct Given {
     pub(super) profile: Option<Owned<Str>>,
     pub(super) form: Option<Form>,
     pub(super) row_class: Option<ClassRef>,
+    /// The array had an integer key.
+    pub(super) has_unnamed: bool,
     consistency: Option<Consistency>,
     serial_consistency: Option<Consistency>,
     page_size: Option<i32>,
@@ -43,38 +45,36 @@ struct ExecutionOptions {
 zend::class!(ExecutionOptions = "Cassandra\\ExecutionOptions");
 
 impl Given {
-    #[inline]
-    pub(super) fn of(options: &Zval) -> Result<Cow<'_, Self>> {
-        match (options.kind(), options.downcast::<ExecutionOptions>()) {
-            (Kind::Array(array), _) => Self::read(array).map(Cow::Owned),
-            (Kind::Null, _) => Ok(Cow::Owned(Self::default())),
-            (_, Some(options)) => Ok(Cow::Borrowed(&options.given)),
-            _ => Err(invalid_argument(
-                "options",
-                "an instance of Cassandra\\ExecutionOptions or an array or null",
-                options,
-            )),
+    /// The options of an `ExecutionOptions`, or else these, once they have taken those of an array.
+    #[inline(always)]
+    pub(super) fn or_of<'a>(&'a mut self, options: &'a Zval) -> Result<&'a Self> {
+        match options.kind() {
+            Kind::Array(array) => self.read(array).map(|()| &*self),
+            Kind::Null => Ok(self),
+            _ => options.downcast::<ExecutionOptions>().map(|options| &options.given).ok_or_else(|| {
+                invalid_argument("options", "an instance of Cassandra\\ExecutionOptions or an array or null", options)
+            }),
         }
     }
 
     /// Unknown keys are ignored, as programs keep settings of their own in the same array.
-    #[inline]
-    fn read(array: &Array) -> Result<Self> {
-        let mut given = Self::default();
+    #[inline(always)]
+    fn read(&mut self, array: &Array) -> Result<()> {
         for (key, value) in array.iter() {
             match key {
                 Key::Name(name) if name.bytes() == b"arguments" => {
                     let arguments =
                         value.as_array().ok_or_else(|| invalid_argument("arguments", "an array", &value))?;
-                    given.arguments = Some(arguments.share());
+                    self.arguments = Some(arguments.share());
                 }
-                Key::Name(name) => given.set(name.bytes(), &value)?,
-                Key::Index(_) => {}
+                Key::Name(name) => self.set(name.bytes(), &value)?,
+                Key::Index(_) => self.has_unnamed = true,
             }
         }
-        Ok(given)
+        Ok(())
     }
 
+    #[inline(never)]
     fn set(&mut self, name: &[u8], value: &Zval) -> Result<()> {
         let refusal = |expected| invalid_argument(String::from_utf8_lossy(name), expected, value);
         let flag = || if let Kind::Bool(flag) = value.kind() { Ok(flag) } else { Err(refusal("a bool")) };
@@ -124,7 +124,7 @@ impl Given {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn over(&self, defaults: &Options, timeout: Option<Duration>) -> Options {
         Options {
             consistency: self.consistency.unwrap_or(defaults.consistency),
@@ -181,7 +181,8 @@ pub(super) fn register() {
         .constructor("options = null", |args| {
             let array = |value| Zval::as_array(value).ok_or_else(|| invalid_argument("options", "an array", value));
             let source = args.optional(0).map(array).transpose()?;
-            let given = source.map(Given::read).transpose()?.unwrap_or_default();
+            let mut given = Given::default();
+            source.map(|source| given.read(source)).transpose()?;
             Ok(ExecutionOptions { given, source: source.map(Array::share) })
         })
         .traced(|this, tracer| this.source.iter().chain(&this.given.arguments).for_each(|array| tracer.owned(array)))

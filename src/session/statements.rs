@@ -48,6 +48,16 @@ impl<'a> Single<'a> {
             .or_else(|| statement.as_string().map(Self::Text))
             .or_else(|| statement.downcast::<SimpleStatement>().map(|simple| Self::Simple(&simple.0)))
     }
+
+    /// Whether it is known to have any.
+    #[cold]
+    pub(super) fn has_markers(self) -> bool {
+        match self {
+            Self::Text(text) => cql(text).is_ok_and(|cql| cql.has_positional_marker()),
+            Self::Simple(cql) => cql.has_positional_marker(),
+            Self::Prepared(prepared) => !prepared.0.borrow().markers().is_empty(),
+        }
+    }
 }
 
 pub(super) fn cql(text: &Str) -> Result<Cql> {

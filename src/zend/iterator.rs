@@ -21,6 +21,12 @@ pub(crate) trait Iterable: Class {
     /// The element at a position that `seek` has just returned.
     fn value_at(&self, position: usize) -> Result<Zval>;
 
+    /// As `value_at`, for a loop. `spare` is null, or an array that the loop has given earlier and no longer needs.
+    #[inline(always)]
+    fn value_over(&self, position: usize, _spare: &Cell<Zval>) -> Result<Zval> {
+        self.value_at(position)
+    }
+
     /// The key at a position that `seek` has just returned. Without one, keys count up from 0.
     fn key_at(&self, _position: usize) -> Option<Zval> {
         None
@@ -72,6 +78,8 @@ struct Loop<T> {
     engine: sys::zend_object_iterator,
     cursor: Cursor,
     current: Cell<Zval>,
+    /// The value before `current`. The loop's variable still holds the current one when the next is asked for.
+    spare: Cell<Zval>,
     subject: PhantomData<T>,
 }
 
@@ -96,6 +104,7 @@ pub(super) unsafe extern "C" fn start<T: Iterable>(
         (*this).engine.index = 0;
         (&raw mut (*this).cursor).write(Cursor::default());
         (&raw mut (*this).current).write(Cell::new(Zval::NULL));
+        (&raw mut (*this).spare).write(Cell::new(Zval::NULL));
     }
     this.cast()
 }
@@ -112,21 +121,24 @@ impl<T: Iterable> Loop<T> {
         get_gc: Some(Self::trace),
     };
 
-    /// The loop's subject, cursor and current value.
+    /// The loop's subject, cursor, and current and spare values.
     ///
     /// # Safety
     /// `iterator` came from `start::<T>`, and lives for `'a`.
     #[inline]
-    unsafe fn parts<'a>(iterator: *mut sys::zend_object_iterator) -> (&'a T, &'a Cursor, &'a Cell<Zval>) {
+    unsafe fn parts<'a>(
+        iterator: *mut sys::zend_object_iterator,
+    ) -> (&'a T, &'a Cursor, (&'a Cell<Zval>, &'a Cell<Zval>)) {
         let this = iterator.cast::<Self>();
         // SAFETY: the caller's promise; the loop holds a reference to its subject.
-        unsafe { (Obj::<T>::from_ptr((*iterator).data.value.obj), &(*this).cursor, &(*this).current) }
+        unsafe { (Obj::<T>::from_ptr((*iterator).data.value.obj), &(*this).cursor, (&(*this).current, &(*this).spare)) }
     }
 
     unsafe extern "C" fn end(iterator: *mut sys::zend_object_iterator) {
         // SAFETY: the engine ends a loop once.
         unsafe {
             drop((*iterator.cast::<Self>()).current.take());
+            drop((*iterator.cast::<Self>()).spare.take());
             sys::zval_ptr_dtor(&raw mut (*iterator).data);
         }
     }
@@ -139,8 +151,19 @@ impl<T: Iterable> Loop<T> {
 
     unsafe extern "C" fn value(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
         // SAFETY: the engine passes our own iterator.
-        let (subject, cursor, current) = unsafe { Self::parts(iterator) };
-        let fetched = error::or_throw(|| cursor.value(subject).map(|value| current.set(value)));
+        let (subject, cursor, (current, spare)) = unsafe { Self::parts(iterator) };
+        let fetched = error::or_throw(|| {
+            let value = match cursor.settle(subject)? {
+                Some(position) => subject.value_over(position, spare)?,
+                None => Zval::NULL,
+            };
+            // Keeping a program's own object would put off its destructor.
+            let last = current.replace(value);
+            if last.as_array().is_some() {
+                spare.set(last);
+            }
+            Ok(())
+        });
         fetched.map_or(ptr::null_mut(), |()| current.as_ptr().cast())
     }
 
@@ -168,11 +191,12 @@ impl<T: Iterable> Loop<T> {
         table: *mut *mut sys::zval,
         count: *mut c_int,
     ) -> *mut sys::HashTable {
-        // SAFETY: the collector passes our own iterator, whose two values are valid.
+        // SAFETY: the collector passes our own iterator, whose three values are valid.
         unsafe {
             Tracer::report(table, count, |tracer| {
                 tracer.value(&*(&raw const (*iterator).data).cast());
                 tracer.value(&*(*iterator.cast::<Self>()).current.as_ptr());
+                tracer.value(&*(*iterator.cast::<Self>()).spare.as_ptr());
             });
         }
         ptr::null_mut()

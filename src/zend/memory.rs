@@ -22,6 +22,21 @@ impl PhpAllocator {
         PhpVec::with_capacity_in(capacity, Self::default())
     }
 
+    /// Gives `items` this length, and not much more room than that takes.
+    #[inline(always)]
+    pub(crate) fn refit<T>(items: &mut PhpVec<T>, len: usize, new: impl FnMut() -> T) {
+        #[inline(never)]
+        fn resize<T>(items: &mut PhpVec<T>, len: usize, new: impl FnMut() -> T) {
+            items.resize_with(len, new);
+            if items.capacity() > 2 * len + 8 {
+                items.shrink_to_fit();
+            }
+        }
+        if items.len() != len {
+            resize(items, len, new);
+        }
+    }
+
     pub(crate) fn collect<T>(items: impl Iterator<Item = T>) -> PhpVec<T> {
         let mut all = Self::vec(items.size_hint().1.unwrap_or(0));
         all.extend(items);

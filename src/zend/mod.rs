@@ -39,6 +39,7 @@ mod object;
 mod owned;
 mod process;
 mod properties;
+mod slot;
 mod stream;
 mod string;
 mod sys;
@@ -62,6 +63,7 @@ pub(crate) use self::{
     object::{Class, Layout, Obj, Object, class},
     owned::Owned,
     process::{handle_interrupts, is_preloading, on_fork, open_basedir_allows},
+    slot::Slot,
     string::Str,
     template::Template,
     zval::{Kind, Zval},

@@ -253,7 +253,7 @@ impl<T: Class> Obj<T> {
     }
 
     #[inline]
-    fn containing(object: *mut sys::zend_object) -> *mut Self {
+    pub(super) fn containing(object: *mut sys::zend_object) -> *mut Self {
         object.wrapping_byte_sub(Self::OFFSET).cast()
     }
 

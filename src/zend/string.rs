@@ -30,22 +30,29 @@ impl Str {
     #[inline]
     pub(crate) fn concat<const N: usize>(parts: [&[u8]; N]) -> Owned<Self> {
         let length: usize = parts.iter().map(|part| part.len()).sum();
-        let block = sys::emalloc((BYTES_OFFSET + length + 1).next_multiple_of(8));
-        let string = block.cast::<sys::zend_string>();
-        // SAFETY: the block has room for the header, the bytes and the NUL after them; all are written here.
+        let string = sys::emalloc(block_size(length)).cast();
+        // SAFETY: the block is new, and of that size.
         unsafe {
-            (*string).gc.refcount = 1;
-            (*string).gc.u.type_info = sys::IS_STRING | sys::GC_NOT_COLLECTABLE;
-            (*string).h = 0;
-            (*string).len = length;
-            let mut end = block.add(BYTES_OFFSET);
-            for part in parts {
-                ptr::copy_nonoverlapping(part.as_ptr(), end, part.len());
-                end = end.add(part.len());
-            }
-            end.write(0);
+            write(string, length, parts);
             Owned::from_raw(string.cast())
         }
+    }
+
+    /// Gives a string other bytes if they take a block of the same size, and says whether they do.
+    ///
+    /// # Safety
+    /// The caller has the only reference to `string`.
+    #[inline(always)]
+    pub(super) unsafe fn overwrite(string: *mut sys::zend_string, bytes: &[u8]) -> bool {
+        // SAFETY: the caller's promise. The engine gives no string a smaller block than `block_size`.
+        unsafe {
+            let fits = block_size((*string).len) == block_size(bytes.len());
+            if fits && (*string).gc.u.type_info & sys::GC_PERSISTENT == 0 {
+                write(string, bytes.len(), [bytes]);
+                return true;
+            }
+        }
+        false
     }
 
     /// # Safety
@@ -80,6 +87,32 @@ impl Str {
 
     pub(crate) fn to_string_lossy(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes())
+    }
+}
+
+#[inline]
+fn block_size(length: usize) -> usize {
+    (BYTES_OFFSET + length + 1).next_multiple_of(8)
+}
+
+/// Writes the header of a string with one reference, its bytes and the NUL after them.
+///
+/// # Safety
+/// The parts have `length` bytes in all, and `string` is a block of `block_size(length)` that nobody else refers to.
+#[inline(always)]
+unsafe fn write<const N: usize>(string: *mut sys::zend_string, length: usize, parts: [&[u8]; N]) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        (*string).gc.refcount = 1;
+        (*string).gc.u.type_info = sys::IS_STRING | sys::GC_NOT_COLLECTABLE;
+        (*string).h = 0;
+        (*string).len = length;
+        let mut end = string.cast::<u8>().add(BYTES_OFFSET);
+        for part in parts {
+            ptr::copy_nonoverlapping(part.as_ptr(), end, part.len());
+            end = end.add(part.len());
+        }
+        end.write(0);
     }
 }
 

@@ -9,6 +9,9 @@ pub(super) const FAILURE: c_int = -1;
 
 pub(super) const ACC_FINAL: u32 = 1 << 5;
 pub(super) const GC_NOT_COLLECTABLE: u32 = 1 << 4;
+pub(super) const GC_PERSISTENT: u32 = 1 << 7;
+/// The bits that are set while the cycle collector has a value on its list.
+pub(super) const GC_INFO: u32 = !0 << 10;
 pub(super) const OBJECT_WEAKLY_REFERENCED: u32 = 1 << 7;
 pub(super) const OBJECT_DESTRUCTOR_CALLED: u32 = 1 << 8;
 pub(super) const HASH_FLAG_PACKED: u32 = 1 << 2;

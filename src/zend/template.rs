@@ -2,7 +2,7 @@
 
 use std::{ffi::c_char, ptr};
 
-use super::{Array, ArrayBuilder, Owned, Result, Str, Zval, array, sys};
+use super::{Array, ArrayBuilder, Owned, Result, Slot, Str, Zval, array, sys};
 
 unsafe extern "C" {
     static zend_string_init_existing_interned:
@@ -51,22 +51,49 @@ impl Template {
         Self { array: builder, buckets: buckets.into(), counted_keys: counted_keys.into() }
     }
 
-    /// A new array with one of `values` for each name, in their order.
-    #[inline]
-    pub(crate) fn fill(&self, values: impl Iterator<Item = Result<Zval>>) -> Result<Owned<Array>> {
-        let (array, data) = self.copy();
-        for (bucket, value) in self.buckets.iter().zip(values) {
-            let value = value?;
-            if let Some(bucket) = bucket {
-                // SAFETY: the bucket is in use and holds null, as each is written once; nobody else has the array.
-                unsafe { value.write_to(&raw mut (*data.add(*bucket as usize)).val) };
-            }
+    /// An array in which `write` has set a value for each name, given one of `sources` for each in their order.
+    ///
+    /// It is `spare`, if that has the same keys and nobody else refers to it.
+    #[inline(always)]
+    pub(crate) fn fill<S>(
+        &self,
+        spare: Zval,
+        sources: impl Iterator<Item = S>,
+        mut write: impl FnMut(S, Slot<'_>) -> Result<()>,
+    ) -> Result<Zval> {
+        let (array, data) = match self.buckets_to_reuse(&spare) {
+            Some(data) => (spare, data),
+            None => self.copy(),
+        };
+        let mut overridden = Zval::NULL;
+        for (bucket, source) in self.buckets.iter().zip(sources) {
+            let value = match bucket {
+                // SAFETY: the bucket is in use, and nobody else has the array.
+                Some(bucket) => unsafe { &mut *data.add(*bucket as usize).cast() },
+                None => &mut overridden,
+            };
+            write(source, Slot::of(value))?;
         }
         Ok(array)
     }
 
-    #[inline]
-    fn copy(&self) -> (Owned<Array>, *mut sys::Bucket) {
+    #[inline(always)]
+    fn buckets_to_reuse(&self, spare: &Zval) -> Option<*mut sys::Bucket> {
+        let (own, other) = (self.array.as_ptr(), spare.unshared(sys::IS_ARRAY_EX)?.cast::<sys::zend_array>());
+        // SAFETY: both arrays are live, and the buckets are read only if the other is a hash with as many in use.
+        unsafe {
+            let count = (*own).nNumUsed;
+            let is_alike = (*other).u.flags == (*own).u.flags
+                && ((*other).nNumUsed, (*other).nNumOfElements) == (count, count)
+                && (0..count as usize).all(|index| {
+                    let (own, other) = (array::data(own).add(index), array::data(other).add(index));
+                    ((*own).key, (*own).h) == ((*other).key, (*other).h)
+                });
+            is_alike.then(|| array::data(other))
+        }
+    }
+
+    fn copy(&self) -> (Zval, *mut sys::Bucket) {
         let source = self.array.as_ptr();
         // SAFETY: a hash's block is its table of `-nTableMask` words and then its buckets. The table and the chains
         // hold positions, not addresses, so the bytes are as valid elsewhere. Null values own nothing, and the keys
@@ -87,7 +114,7 @@ impl Template {
             let copy_data = &raw mut (*copy).arData;
             *copy_data = data;
             self.counted_keys.iter().for_each(|key| (**key).gc.refcount += 1);
-            (Owned::from_raw(copy.cast()), data)
+            (Owned::<Array>::from_raw(copy.cast()).into(), data)
         }
     }
 }

@@ -109,6 +109,16 @@ impl Zval {
         self.type_info & 0xff00 != 0
     }
 
+    /// The string, array or object, if it is of this type and this is the only reference to it.
+    #[inline(always)]
+    pub(super) fn unshared(&self, type_info: u32) -> Option<*mut sys::zend_refcounted> {
+        // SAFETY: the type is checked first, and a counted value starts with its header.
+        unsafe {
+            let counted = (self.type_info == type_info).then(|| (*self.as_ptr()).value.counted)?;
+            ((*counted).gc.refcount == 1).then_some(counted)
+        }
+    }
+
     #[inline]
     pub(crate) fn kind(&self) -> Kind<'_> {
         // SAFETY: the type says which member is set, and our reference keeps what it points at alive.
@@ -227,11 +237,22 @@ impl Clone for Zval {
 impl Drop for Zval {
     #[inline]
     fn drop(&mut self) {
+        #[inline(never)]
+        fn release(value: MaybeUninit<*mut ()>, type_info: u32) {
+            // SAFETY: gives up the reference that the caller owned.
+            unsafe { sys::zval_ptr_dtor(mem::ManuallyDrop::new(Zval { value, type_info }).as_mut_ptr()) };
+        }
         if self.is_counted() {
-            // The engine is given a copy, so that this value itself never needs an address.
-            let mut copy = mem::ManuallyDrop::new(Self { value: self.value, type_info: self.type_info });
-            // SAFETY: gives up the reference that we own.
-            unsafe { sys::zval_ptr_dtor(copy.as_mut_ptr()) };
+            // SAFETY: a counted value starts with its header. As in the engine's `i_zval_ptr_dtor`, counting down is
+            // all there is to do unless the value is to be freed or put on the collector's list.
+            unsafe {
+                let header = &raw mut (*(*self.as_ptr()).value.counted).gc;
+                if (*header).refcount > 1 && (*header).u.type_info & (sys::GC_NOT_COLLECTABLE | sys::GC_INFO) != 0 {
+                    (*header).refcount -= 1;
+                } else {
+                    release(self.value, self.type_info);
+                }
+            }
         }
     }
 }

@@ -38,7 +38,7 @@ pub enum Lifetime {
 pub enum Urgency {
     /// It waits for the outcome.
     Blocking,
-    /// It goes on with other things.
+    /// It goes on with other things, after [`Reactor::hand_over`].
     Background,
 }
 
@@ -125,9 +125,6 @@ impl Client {
         let (done, outcome) = oneshot::channel();
         engine.submit(self.cluster, execution, (started, now), not_before, done);
         drop(engine);
-        if urgency == Urgency::Background {
-            self.reactor.hand_over();
-        }
         Ok(Pending { outcome, is_write: !matches!(kind, Kind::Select | Kind::Use) })
     }
 

@@ -54,6 +54,11 @@ impl Cql {
         self.kind
     }
 
+    /// Whether it has a `?`. A `:name` cannot be told from a part of a map or user type without parsing.
+    pub fn has_positional_marker(&self) -> bool {
+        Tokens(&self.text).any(|token| token == "?")
+    }
+
     /// The keyspace that this statement switches to, if it is a `USE`.
     pub fn used_keyspace(&self) -> Keyspace {
         (self.kind == Kind::Use).then(|| used_keyspace(&self.text)).flatten()

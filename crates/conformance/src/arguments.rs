@@ -50,9 +50,7 @@ fn put(ty: &CqlType, argument: &Json, out: &mut Vec<u8>) -> Result<()> {
         (CqlType::User(user), Json::Array(items)) => put_cells(user.fields.iter().map(|(_, ty)| ty), items, out)?,
         (CqlType::Vector(element, _), Json::Array(items)) => {
             for item in items {
-                let mut bytes = Vec::new();
-                put(element, item, &mut bytes)?;
-                put_vector_element(out, element, &bytes);
+                put_vector_element(out, element, |out| put(element, item, out))?;
             }
         }
         _ => bail!(misfit()),

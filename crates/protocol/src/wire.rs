@@ -183,7 +183,7 @@ pub trait Writer {
 }
 
 impl Writer for Vec<u8> {
-    #[inline]
+    #[inline(always)]
     fn put_sized<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
         self.extend_from_slice(&[0; 4]);
         let start = self.len();

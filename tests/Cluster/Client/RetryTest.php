@@ -114,6 +114,18 @@ final class RetryTest extends ClientTestCase
         self::assertCount(0, $read(Cassandra::CONSISTENCY_ONE));
     }
 
+    public function testARetryOnTheOnlyNodeOutlastsASchemaChange(): void
+    {
+        $session = $this->builder()->withWhiteListHosts($this->cluster->node(1)->host())->build()->connect('shop');
+        $read = $session->prepare(self::READ);
+        $this->cluster->on(self::READ, kind: 'EXECUTE')->fail(ServerError::readTimeout(1, 1, false), 0.3);
+
+        $future = $session->executeAsync($read, ['arguments' => [1]]);
+        $session->execute('ALTER TABLE items ADD w int');
+
+        self::assertSame([0, [1, 1]], [count($future->get()), $this->receivers(self::READ)]);
+    }
+
     public function testDowngradingFitsTheLiveReplicasAndLoggingSaysSo(): void
     {
         $this->cluster->node(3)->stop();

@@ -39,6 +39,18 @@ final class ArgumentsTest extends IntegrationTestCase
         yield 'quoted names' => ['(k, a, "A") VALUES (1, ?, ?)', ['"a"' => 'x', '"A"' => 'X'], ['x', 'X', null]];
     }
 
+    public function testValuesInPlaceOfTheOptionsAreRefusedAndNotLeftUnset(): void
+    {
+        $session = self::session();
+        $update = "UPDATE {$this->table} SET b = ? WHERE k = 1";
+
+        foreach ([$update, $session->prepare($update)] as $statement) {
+            $call = static fn() => $session->execute($statement, ['x']);
+            Expect::throws(InvalidQueryException::class, "values belong in the option 'arguments'", $call);
+        }
+        self::assertCount(0, $session->execute("SELECT b FROM {$this->table} /* ? */", ['unused']));
+    }
+
     /** @dataProvider keys */
     public function testKeysChooseTheirMarkers($values, $arguments, $expected): void
     {

@@ -46,7 +46,7 @@ final class UrlTest extends TestCase
     {
         $base = 'cassandra://user:secret@db';
 
-        yield [false, 'got bool'];
+        yield [false, 'got bool (is the environment variable set?)'];
         yield ['', 'must start with cassandra://'];
         yield ['mysql://user:secret@db', 'must start with cassandra://'];
         yield ['cassandra://user:secret@', 'no host'];

@@ -143,6 +143,8 @@ impl Engine {
         match decision {
             Decision::SameNodeOnce(consistency) => {
                 request.execution.options.consistency = consistency;
+                // So that the plan leads there again if the statement must first be prepared anew.
+                request.plan.tried.retain(|tried| *tried != node);
                 if self.ensure_prepared(id) {
                     self.route(id, Some(node));
                 }

@@ -144,13 +144,15 @@ impl Engine {
         let Some(attempt) = connection.streams.try_remove(slot) else {
             return self.lose_connection(id, message.into_fault());
         };
-        (connection.heard_at, connection.heartbeat_sent_at) = (self.now, None);
         connection.orphans -= usize::from(attempt.request.is_none());
-        let latency = attended_time(attempt.sent_at, self.now, self.absence);
-        if let Some(node) = self.clusters[connection.cluster].topology.nodes.get_mut(connection.node) {
+        connection.heartbeat_sent_at = None;
+        // Of the answers that are read together, the first speaks for the node.
+        if std::mem::replace(&mut connection.heard_at, self.now) != self.now
+            && let Some(node) = self.clusters[connection.cluster].topology.nodes.get_mut(connection.node)
+        {
             node.mark_up();
             if attempt.request.is_some() {
-                node.latency.record(latency, self.now);
+                node.latency.record(attended_time(attempt.sent_at, self.now, self.absence), self.now);
             }
         }
         if let Some(request) = attempt.request {

@@ -83,7 +83,7 @@ impl Reactor {
     #[inline]
     pub fn catch_up(&self) -> Instant {
         let now = Instant::now();
-        if now.saturating_duration_since(self.0.polled_at()) < STALE_AFTER || self.0.background.is_standing_by() {
+        if now < self.0.after_poll(STALE_AFTER) || self.0.background.is_standing_by() {
             return now;
         }
         self.turn();
@@ -168,7 +168,12 @@ impl Shared {
 
     #[inline]
     fn polled_at(&self) -> Instant {
-        self.created + Duration::from_nanos(self.polled_at.load(Relaxed))
+        self.after_poll(Duration::ZERO)
+    }
+
+    #[inline]
+    fn after_poll(&self, time: Duration) -> Instant {
+        self.created + Duration::from_nanos(self.polled_at.load(Relaxed) + time.as_nanos() as u64)
     }
 
     fn set_polled_at(&self, time: Instant) {

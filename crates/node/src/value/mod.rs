@@ -189,6 +189,6 @@ pub(crate) fn record<B: AsRef<[u8]>>(fields: impl IntoIterator<Item = Option<B>>
 
 pub(crate) fn vector(element: &CqlType, items: &[Value]) -> Value {
     let mut out = Vec::new();
-    items.iter().for_each(|item| put_vector_element(&mut out, element, item));
+    items.iter().for_each(|item| put_vector_element(&mut out, element, |out| out.extend_from_slice(item)));
     out.into()
 }

@@ -1,3 +1,9 @@
+use std::collections::VecDeque;
+use std::mem;
+
+use bytes::buf::Chain;
+use bytes::{Buf, BufMut, Bytes};
+
 use super::{Compression, HEADER_SIZE, Header, RESPONSE_BIT, Version, flags, segment};
 use crate::wire::Writer;
 
@@ -12,6 +18,15 @@ pub struct Encoder {
     unsealed: Option<Vec<u8>>,
     output: Vec<u8>,
     sent: usize,
+    /// What goes out before `output`.
+    ahead: VecDeque<Piece>,
+}
+
+#[derive(Debug)]
+enum Piece {
+    Ready(Bytes),
+    /// What is left of a large envelope. It is cut into segments as they are sent, which keeps them in the cache.
+    Envelope(Chain<Chain<Bytes, Bytes>, Bytes>),
 }
 
 impl Encoder {
@@ -30,9 +45,7 @@ impl Encoder {
         }
         let out = self.unsealed.as_mut().unwrap_or(&mut self.output);
         let start = out.len();
-        let direction = if header.opcode.is_request() { 0 } else { RESPONSE_BIT };
-        let [high, low] = header.stream.to_be_bytes();
-        out.extend_from_slice(&[header.version as u8 | direction, header.flags, high, low, header.opcode as u8]);
+        out.extend_from_slice(&before_length(header));
         out.put_sized(|out| {
             write_body(out);
             if let Some(compression) = compression {
@@ -43,6 +56,26 @@ impl Encoder {
         if self.unsealed.as_ref().is_some_and(|unsealed| unsealed.len() > segment::MAX_PAYLOAD) {
             self.seal_overflow(start);
         }
+    }
+
+    /// Adds an envelope whose body has a large part in the middle, and where it can does so without copying that.
+    pub(crate) fn encode_around(&mut self, header: Header, before: &[u8], large: &Bytes, after: &[u8]) {
+        let length = before.len() + large.len() + after.len();
+        let is_v5 = self.unsealed.is_some();
+        if HEADER_SIZE + length <= segment::MAX_PAYLOAD || self.compression.is_some() && !is_v5 {
+            return self.encode(header, |out| out.put(before.chain(&large[..]).chain(after)));
+        }
+        self.seal();
+        let earlier = Bytes::from(mem::take(&mut self.output)).split_off(mem::take(&mut self.sent));
+        let start = Bytes::from([&before_length(header)[..], &(length as u32).to_be_bytes(), before].concat());
+        let (large, end) = (large.clone(), Bytes::copy_from_slice(after));
+        self.ahead.push_back(Piece::Ready(earlier));
+        if is_v5 {
+            self.ahead.push_back(Piece::Envelope(start.chain(large).chain(end)));
+        } else {
+            self.ahead.extend([start, large, end].map(Piece::Ready));
+        }
+        self.ahead.retain(|piece| piece.len() > 0);
     }
 
     /// Makes room after the envelope at `last` has overfilled the segment.
@@ -62,10 +95,18 @@ impl Encoder {
         }
     }
 
+    fn seal(&mut self) {
+        if let Some(unsealed) = self.unsealed.as_mut().filter(|unsealed| !unsealed.is_empty()) {
+            segment::write(&mut self.output, &unsealed[..], true, self.compression.is_some());
+            unsealed.clear();
+        }
+    }
+
     /// How many bytes wait to be sent.
     #[inline]
     pub fn len(&self) -> usize {
-        self.output.len() - self.sent + self.unsealed.as_ref().map_or(0, Vec::len)
+        let ahead = if self.ahead.is_empty() { 0 } else { self.ahead.iter().map(Piece::len).sum() };
+        ahead + self.output.len() - self.sent + self.unsealed.as_ref().map_or(0, Vec::len)
     }
 
     #[inline]
@@ -73,16 +114,27 @@ impl Encoder {
         self.len() == 0
     }
 
-    /// The bytes to send next. Report how many were sent with [`Self::advance`].
+    /// The bytes to send next: all, unless a request has large values. Report how many were sent with [`Self::advance`].
     pub fn output(&mut self) -> &[u8] {
-        if let Some(unsealed) = self.unsealed.as_mut().filter(|unsealed| !unsealed.is_empty()) {
-            segment::write(&mut self.output, unsealed, true, self.compression.is_some());
-            unsealed.clear();
+        self.seal();
+        if let Some(Piece::Envelope(rest)) = self.ahead.front_mut() {
+            let mut next = Vec::new();
+            segment::write(&mut next, rest.take(segment::MAX_PAYLOAD), false, self.compression.is_some());
+            self.ahead.pop_front_if(|piece| piece.len() == 0);
+            self.ahead.push_front(Piece::Ready(next.into()));
         }
-        &self.output[self.sent..]
+        match self.ahead.front() {
+            Some(Piece::Ready(bytes)) => bytes,
+            _ => &self.output[self.sent..],
+        }
     }
 
     pub fn advance(&mut self, sent: usize) {
+        if let Some(Piece::Ready(bytes)) = self.ahead.front_mut() {
+            bytes.advance(sent);
+            self.ahead.pop_front_if(|piece| piece.len() == 0);
+            return;
+        }
         self.sent += sent;
         if self.sent == self.output.len() {
             self.output.clear();
@@ -94,4 +146,20 @@ impl Encoder {
             self.sent = 0;
         }
     }
+}
+
+impl Piece {
+    fn len(&self) -> usize {
+        match self {
+            Self::Ready(bytes) => bytes.len(),
+            Self::Envelope(rest) => rest.remaining(),
+        }
+    }
+}
+
+#[inline]
+fn before_length(header: Header) -> [u8; HEADER_SIZE - 4] {
+    let direction = if header.opcode.is_request() { 0 } else { RESPONSE_BIT };
+    let [high, low] = header.stream.to_be_bytes();
+    [header.version as u8 | direction, header.flags, high, low, header.opcode as u8]
 }

@@ -14,21 +14,28 @@ fn header_size(lz4: bool) -> usize {
 }
 
 /// Appends one segment. It is self-contained unless it holds only a part of an envelope.
-pub(super) fn write(out: &mut Vec<u8>, payload: &[u8], self_contained: bool, lz4: bool) {
-    let compressed = lz4.then(|| lz4_flex::block::compress(payload)).filter(|block| block.len() < payload.len());
-    let sent = compressed.as_deref().unwrap_or(payload);
-    let header = if lz4 {
-        // An original length of zero marks a payload that was not worth compressing.
-        let original = if compressed.is_some() { payload.len() as u64 } else { 0 };
-        sent.len() as u64 | original << LENGTH_BITS | u64::from(self_contained) << (2 * LENGTH_BITS)
+pub(super) fn write(out: &mut Vec<u8>, payload: impl Buf, self_contained: bool, lz4: bool) {
+    let (size, length) = (header_size(lz4), payload.remaining());
+    let (header_at, start) = (out.len(), out.len() + size + 3);
+    out.reserve(size + 3 + length + 4);
+    out.resize(start, 0);
+    out.put(payload);
+    let header = if !lz4 {
+        length as u64 | u64::from(self_contained) << LENGTH_BITS
     } else {
-        sent.len() as u64 | u64::from(self_contained) << LENGTH_BITS
+        let block = lz4_flex::block::compress(&out[start..]);
+        // An original length of zero marks a payload that was not worth compressing.
+        let original = if block.len() < length { length as u64 } else { 0 };
+        if original > 0 {
+            out.truncate(start);
+            out.extend_from_slice(&block);
+        }
+        (out.len() - start) as u64 | original << LENGTH_BITS | u64::from(self_contained) << (2 * LENGTH_BITS)
     };
-    let header = &header.to_le_bytes()[..header_size(lz4)];
-    out.extend_from_slice(header);
-    out.extend_from_slice(&crc24(header));
-    out.extend_from_slice(sent);
-    out.put_u32_le(crc32(sent));
+    let header = &header.to_le_bytes()[..size];
+    out[header_at..][..size].copy_from_slice(header);
+    out[start - 3..start].copy_from_slice(&crc24(header));
+    out.put_u32_le(crc32(&out[start..]));
 }
 
 /// Moves the payload of the first segment in `input` to `out`, or says that the segment has not all arrived.

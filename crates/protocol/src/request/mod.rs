@@ -68,6 +68,19 @@ pub struct Extras {
     pub custom_payload: Vec<(String, Option<Vec<u8>>)>,
 }
 
+impl Extras {
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        if !self.custom_payload.is_empty() {
+            out.put_u16(self.custom_payload.len() as u16);
+            for (name, value) in &self.custom_payload {
+                out.put_string(name);
+                out.put_cell(value.as_deref());
+            }
+        }
+    }
+}
+
 const PREPARE_HAS_KEYSPACE: u32 = 0x01;
 
 impl<'a> Request<'a> {
@@ -131,19 +144,31 @@ impl<'a> Request<'a> {
     pub fn encode_with(&self, version: Version, stream: StreamId, extras: &Extras, encoder: &mut Encoder) {
         let has_payload = !extras.custom_payload.is_empty();
         let flags = (u8::from(extras.tracing) * flags::TRACING) | (u8::from(has_payload) * flags::CUSTOM_PAYLOAD);
-        encoder.encode(Header { version, flags, stream, opcode: self.opcode() }, |out| {
-            if has_payload {
-                out.put_u16(extras.custom_payload.len() as u16);
-                for (name, value) in &extras.custom_payload {
-                    out.put_string(name);
-                    out.put_cell(value.as_deref());
-                }
+        let header = Header { version, flags, stream, opcode: self.opcode() };
+        match self {
+            Self::Query { parameters, .. } | Self::Execute { parameters, .. }
+                if let Some(values) = parameters.values.shared =>
+            {
+                let (mut body, mut values_at) = (Vec::new(), 0);
+                extras.encode(&mut body);
+                self.encode_around_values(version, &mut body, |body, _| values_at = body.len());
+                encoder.encode_around(header, &body[..values_at], values, &body[values_at..]);
             }
-            self.encode_body(version, out);
-        });
+            _ => encoder.encode(header, |out| {
+                extras.encode(out);
+                self.encode_body(version, out);
+            }),
+        }
     }
 
+    #[inline]
     pub fn encode_body(&self, version: Version, out: &mut Vec<u8>) {
+        self.encode_around_values(version, out, Vec::extend_from_slice);
+    }
+
+    /// `put_values` is given the bytes of a single statement's values, when their place has come.
+    #[inline]
+    fn encode_around_values(&self, version: Version, out: &mut Vec<u8>, put_values: impl FnOnce(&mut Vec<u8>, &[u8])) {
         match self {
             Self::Options => {}
             Self::Startup(options) => {
@@ -154,7 +179,7 @@ impl<'a> Request<'a> {
             Self::Register(events) => out.put_string_list(&events.iter().map(|event| event.name()).collect::<Vec<_>>()),
             Self::Query { cql, parameters } => {
                 out.put_long_string(cql);
-                parameters.encode(version, out);
+                parameters.encode(version, out, put_values);
             }
             Self::Prepare { cql, keyspace } => {
                 out.put_long_string(cql);
@@ -168,7 +193,7 @@ impl<'a> Request<'a> {
                 if version >= Version::V5 {
                     out.put_short_bytes(result_metadata_id);
                 }
-                parameters.encode(version, out);
+                parameters.encode(version, out, put_values);
             }
             Self::Batch(batch) => {
                 out.put_u8(batch.kind as u8);
@@ -176,7 +201,7 @@ impl<'a> Request<'a> {
                 batch.entries.iter().for_each(|entry| entry.encode(out));
                 let (values, page_size, paging_state) = (Values::default(), None, None);
                 Parameters { values, skip_metadata: false, page_size, paging_state, ..batch.parameters }
-                    .encode(version, out);
+                    .encode(version, out, put_values);
             }
         }
     }
@@ -203,6 +228,6 @@ impl<'a> BatchEntry<'a> {
                 out.put_short_bytes(id);
             }
         }
-        self.values.encode(out);
+        self.values.encode(out, Vec::extend_from_slice);
     }
 }

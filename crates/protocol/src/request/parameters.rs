@@ -63,8 +63,8 @@ impl<'a> Parameters<'a> {
         })
     }
 
-    #[inline]
-    pub(super) fn encode(&self, version: Version, out: &mut Vec<u8>) {
+    #[inline(always)]
+    pub(super) fn encode(&self, version: Version, out: &mut Vec<u8>, put_values: impl FnOnce(&mut Vec<u8>, &[u8])) {
         let is_v5 = version >= Version::V5;
         let (keyspace, now) = (self.keyspace.filter(|_| is_v5), self.now_in_seconds.filter(|_| is_v5));
         let flag = |present: bool, flag: u32| if present { flag } else { 0 };
@@ -85,7 +85,7 @@ impl<'a> Parameters<'a> {
             out.push(flags as u8);
         }
         if !self.values.is_empty() {
-            self.values.encode(out);
+            self.values.encode(out, put_values);
         }
         if let Some(size) = self.page_size {
             out.extend_from_slice(&size.to_be_bytes());

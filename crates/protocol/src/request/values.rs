@@ -1,13 +1,17 @@
-use std::fmt;
+use std::{fmt, mem};
+
+use bytes::Bytes;
 
 use crate::wire::{Reader, Result, Value, Writer};
 
 /// A request's bound values, kept in their wire form.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub struct Values<'a> {
     count: u16,
     named: bool,
     encoded: &'a [u8],
+    /// The same bytes, if they are many.
+    pub(super) shared: Option<&'a Bytes>,
 }
 
 impl<'a> Values<'a> {
@@ -15,13 +19,13 @@ impl<'a> Values<'a> {
         let count = reader.u16()?;
         let start = *reader;
         (0..count).try_for_each(|_| entry(reader, named).map(drop))?;
-        Ok(Self { count, named, encoded: reader.since(start) })
+        Ok(Self { count, named, encoded: reader.since(start), shared: None })
     }
 
     #[inline]
-    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+    pub(super) fn encode(&self, out: &mut Vec<u8>, put_bytes: impl FnOnce(&mut Vec<u8>, &[u8])) {
         out.extend_from_slice(&self.count.to_be_bytes());
-        out.extend_from_slice(self.encoded);
+        put_bytes(out, self.encoded);
     }
 
     pub fn len(&self) -> usize {
@@ -57,6 +61,12 @@ fn entry<'a>(reader: &mut Reader<'a>, named: bool) -> Result<(Option<&'a str>, V
     Ok((named.then(|| reader.string()).transpose()?, reader.value()?))
 }
 
+impl PartialEq for Values<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.count, self.named, self.encoded) == (other.count, other.named, other.encoded)
+    }
+}
+
 /// Bound values are users' data, which stays out of logs.
 impl fmt::Debug for Values<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -70,6 +80,8 @@ pub struct ValueList {
     count: u16,
     named: bool,
     encoded: Vec<u8>,
+    /// Takes the place of `encoded`.
+    shared: Option<Box<Bytes>>,
 }
 
 impl ValueList {
@@ -105,9 +117,20 @@ impl ValueList {
         write(&mut self.encoded)
     }
 
+    /// For a list to which nothing more is added. A large one is then sent from where it lies, and not from a copy.
+    #[inline]
+    pub fn finish(mut self) -> Self {
+        const LARGE: usize = 64 << 10;
+        if self.encoded.len() >= LARGE {
+            self.shared = Some(Box::new(mem::take(&mut self.encoded).into()));
+        }
+        self
+    }
+
     #[inline]
     pub fn values(&self) -> Values<'_> {
-        Values { count: self.count, named: self.named, encoded: &self.encoded }
+        let shared = self.shared.as_deref();
+        Values { count: self.count, named: self.named, encoded: shared.map_or(&self.encoded, |bytes| bytes), shared }
     }
 }
 

@@ -102,14 +102,18 @@ impl Rows {
             return Err(DecodeError::Invalid("a result has rows but no columns"));
         }
         let mut later_rows = Vec::with_capacity(count.saturating_sub(1));
-        let mut cursor = *reader;
+        let (cells, mut end) = (reader.rest(), 0);
         for row in 0..count {
             if row > 0 {
-                later_rows.push((reader.rest().len() - cursor.rest().len()) as u32);
+                later_rows.push(end as u32);
             }
-            (0..metadata.column_count).try_for_each(|_| cursor.bytes().map(drop))?;
+            // A cell that overruns the page is noticed at the next one, or after the loop.
+            for _ in 0..metadata.column_count {
+                let Some(&[a, b, c, d]) = cells.get(end..end + 4) else { return Err(DecodeError::Truncated) };
+                end += 4 + i32::from_be_bytes([a, b, c, d]).max(0) as usize;
+            }
         }
-        let cells = cursor.since(*reader);
+        let cells = reader.take(end)?;
         let cells = if cells.len() <= COPY_LIMIT { Bytes::copy_from_slice(cells) } else { body.slice_ref(cells) };
         Ok(Self { metadata, cells, later_rows })
     }

@@ -116,9 +116,15 @@ impl<'a> Iterator for VectorElements<'a> {
 
 impl ExactSizeIterator for VectorElements<'_> {}
 
-pub fn put_vector_element(out: &mut Vec<u8>, element: &CqlType, bytes: &[u8]) {
+/// Appends the element that `write` appends, behind its length if its type has no fixed size.
+#[inline]
+pub fn put_vector_element<R>(out: &mut Vec<u8>, element: &CqlType, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+    let start = out.len();
+    let result = write(out);
     if element.fixed_size().is_none() {
-        out.put_unsigned_vint(bytes.len() as u64);
+        let length = out.len() - start;
+        out.put_unsigned_vint(length as u64);
+        out[start..].rotate_left(length);
     }
-    out.extend_from_slice(bytes);
+    result
 }

@@ -104,7 +104,9 @@ pub(crate) fn value_of(ty: &CqlType) -> BoxedStrategy<Vec<u8>> {
             let element = element.clone();
             let items = vec(value_of(&element), *dimension);
             let write = move |items: Vec<Vec<u8>>| {
-                written(|out| items.iter().for_each(|item| value::put_vector_element(out, &element, item)))
+                written(|out| {
+                    items.iter().for_each(|item| value::put_vector_element(out, &element, |out| out.extend(item)))
+                })
             };
             items.prop_map(write).boxed()
         }

@@ -2,6 +2,8 @@ use bytes::BytesMut;
 use cassandra_protocol::Version::{self, V3, V4, V5};
 use cassandra_protocol::frame::Compression::{self, Lz4, Snappy};
 use cassandra_protocol::frame::{Decoder, Encoder, Envelope, FrameError, Header, MAX_BODY, Opcode};
+use cassandra_protocol::request::{Parameters, Request, ValueList};
+use cassandra_protocol::wire::Value;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -77,6 +79,39 @@ proptest! {
         prop_assert!(encoder.is_empty() && input.is_empty());
         prop_assert!(received.iter().map(|envelope| envelope.header.stream as usize).eq(0..bodies.len()));
         prop_assert!(received.iter().map(|envelope| &envelope.body[..]).eq(bodies.iter().map(Vec::as_slice)));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn large_values_that_are_not_copied_arrive_whole_and_in_order(
+        (version, compression) in select(&FRAMINGS),
+        sizes in vec((prop_oneof![0..300_usize, SEGMENT - 60..SEGMENT, 0..3 * SEGMENT], any::<bool>()), 1..6),
+        cuts in vec(prop_oneof![0..12_usize, 0..2 * SEGMENT], 6),
+    ) {
+        let lists: Vec<_> = (sizes.into_iter())
+            .map(|(length, is_repetitive)| ValueList::from_iter([Value::Set(&body(length, is_repetitive))]).finish())
+            .collect();
+        let parameters = lists.iter().map(|list| Parameters { values: list.values(), timestamp: Some(7), ..Default::default() });
+        let requests: Vec<_> = parameters.map(|parameters| Request::Query { cql: "?", parameters }).collect();
+        let (mut encoder, mut decoder) = started(version, compression);
+        let mut input = BytesMut::new();
+        let mut send = |encoder: &mut Encoder, most: usize| {
+            let sent = most.min(encoder.output().len());
+            input.extend_from_slice(&encoder.output()[..sent]);
+            encoder.advance(sent);
+        };
+        for (request, cut) in requests.iter().zip(cuts) {
+            request.encode(version, 1, &mut encoder);
+            send(&mut encoder, cut);
+        }
+        while !encoder.is_empty() {
+            send(&mut encoder, usize::MAX);
+        }
+        let received = receive(&mut decoder, &mut input).unwrap();
+        prop_assert!(received.iter().map(|envelope| Request::decode(envelope).unwrap()).eq(requests));
     }
 }
 

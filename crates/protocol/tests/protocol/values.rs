@@ -58,7 +58,7 @@ proptest! {
 
     #[test]
     fn vectors_round_trip((element, items) in typed_values()) {
-        let vector = written(|out| items.iter().for_each(|item| value::put_vector_element(out, &element, item)));
+        let vector = written(|out| items.iter().for_each(|item| value::put_vector_element(out, &element, |out| out.extend(item))));
         let read = VectorElements::new(&element, items.len(), &vector).unwrap().map(|item| item.unwrap().to_vec());
         prop_assert_eq!(read.collect::<Vec<_>>(), items);
     }
