@@ -14,6 +14,10 @@ use crate::{Connection, arguments};
 
 const INDEX_BUILD: Duration = Duration::from_secs(60);
 
+/// Within one millisecond, Cassandra orders the list elements of plain and conditional writes by two separate counters,
+/// and may shuffle them.
+const BETWEEN_WRITES: Duration = Duration::from_millis(1);
+
 /// A result with more pages than this is taken to be going in circles.
 const MOST_PAGES: usize = 1000;
 
@@ -22,6 +26,7 @@ pub struct Session {
     server: SocketAddr,
     connection: Connection,
     created_keyspaces: BTreeSet<String>,
+    last_write: Instant,
 }
 
 /// A statement and how to send it.
@@ -56,6 +61,10 @@ impl Statement {
             now_in_seconds: None,
         }
     }
+
+    pub(crate) fn is_select(&self) -> bool {
+        self.cql.starts_with("SELECT")
+    }
 }
 
 impl Session {
@@ -66,7 +75,7 @@ impl Session {
         let replication = "{'class': 'SimpleStrategy', 'replication_factor': 1}";
         connection.query(&format!("CREATE KEYSPACE {keyspace} WITH replication = {replication}"))?;
         connection.query(&format!("USE {keyspace}"))?;
-        Ok(Self { server, connection, created_keyspaces: [keyspace.to_owned()].into() })
+        Ok(Self { server, connection, created_keyspaces: [keyspace.to_owned()].into(), last_write: Instant::now() })
     }
 
     /// Goes on with a new connection, which has no keyspace.
@@ -85,8 +94,15 @@ impl Session {
 
     /// Runs a statement through all its pages. A refusal is part of the transcript, not an error.
     pub fn run(&mut self, statement: &Statement) -> Result<Transcript> {
+        if !statement.is_select() {
+            std::thread::sleep(BETWEEN_WRITES.saturating_sub(self.last_write.elapsed()));
+        }
         let mut transcript = Transcript::default();
-        match self.attempt(statement, &mut transcript).map_err(anyhow::Error::downcast::<ServerError>) {
+        let outcome = self.attempt(statement, &mut transcript);
+        if !statement.is_select() {
+            self.last_write = Instant::now();
+        }
+        match outcome.map_err(anyhow::Error::downcast::<ServerError>) {
             Ok(()) => {}
             Err(Ok(error)) => transcript.refusal(&error),
             Err(Err(error)) => return Err(error.context(printable(&statement.cql))),

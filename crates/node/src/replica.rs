@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::error::{Result, refusal};
 use crate::schema::Keyspace;
-use crate::storage::{Chunk, DataDirectory, Mutation, Partition, PartitionKey, ReadCommand, TableStore};
+use crate::storage::{Chunk, DataDirectory, Mutation, Partition, PartitionKey, ReadCommand, Slice, TableStore};
 
 /// In memory, unless it has a directory.
 #[derive(Debug)]
@@ -59,9 +59,9 @@ impl Replica {
         self.store(command.table)?.read().read(command)
     }
 
-    /// A partition whole, with its tombstones.
-    pub(crate) fn partition(&self, table: Uuid, key: &PartitionKey) -> Result<Option<Partition>> {
-        self.store(table)?.read().partition(key)
+    /// Some slices of a partition, with their tombstones.
+    pub(crate) fn partition(&self, table: Uuid, key: &PartitionKey, slices: &[Slice]) -> Result<Partition> {
+        self.store(table)?.read().partition(key, slices)
     }
 
     pub(crate) fn partitions(&self, table: Uuid) -> Result<Vec<(PartitionKey, Partition)>> {

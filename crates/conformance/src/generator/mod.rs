@@ -51,7 +51,7 @@ pub fn compare(reference: SocketAddr, node: SocketAddr, first_seed: u64, stateme
         }
         for (statement, number) in round(seed).into_iter().zip(1..) {
             let (expected, actual) = (answer(&mut reference, &statement)?, answer(&mut node, &statement)?);
-            if expected.is_server_fault() && !actual.is_server_fault() && statement.cql.starts_with("SELECT") {
+            if expected.is_server_fault() && !actual.is_server_fault() && statement.is_select() {
                 comparison.faults += 1;
                 continue;
             }

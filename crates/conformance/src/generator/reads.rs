@@ -20,14 +20,16 @@ impl Round<'_> {
 
         let is_ordered = is_keyed && !is_distinct && !table.clustering.is_empty() && self.chance(35);
         let rest = if self.inserts_expire { format!(", {}", names(&table.regular)) } else { String::new() };
+        // To merge partitions for `JSON *`, Cassandra compares the texts as if they had the ordering columns' types.
+        let is_lenient = |column: &Column| matches!(column.shape, Shape::Single(pool) if pool.compares_any_bytes());
+        let may_be_json = !is_ordered || table.clustering.iter().all(is_lenient);
         let selection = match () {
             () if is_distinct && (table.statics.is_empty() || self.inserts_expire) => {
                 format!("DISTINCT {}", names(&table.partition))
             }
             () if is_distinct => format!("DISTINCT {}, {}", names(&table.partition), names(&table.statics)),
             () if is_aggregate => format!("count(*), {}{rest}", self.several(3, Self::aggregate)),
-            // For `JSON *`, Cassandra does not merge the partitions of an IN into one order.
-            () if self.chance(55) => format!("{}*", if !is_ordered && self.chance(8) { "JSON " } else { "" }),
+            () if self.chance(55) => format!("{}*", if may_be_json && self.chance(15) { "JSON " } else { "" }),
             () => self.several(4, Self::selector) + &rest,
         };
         let mut cql = format!("SELECT {selection} FROM {}", table.name);
@@ -71,10 +73,7 @@ impl Round<'_> {
 
     /// A relation on any column, but mostly on one outside the primary key.
     fn filter(&mut self) -> String {
-        let mut columns = self.table.columns();
-        // In a static collection, Cassandra also finds the elements that have been deleted.
-        columns.retain(|column| matches!(column.shape, Shape::Single(_) | Shape::Counter));
-        let column = if self.chance(35) { self.pick(&columns) } else { self.column(&self.table.regular) };
+        let column = if self.chance(35) { self.pick(&self.table.columns()) } else { self.column(&self.table.regular) };
         let (name, rng) = (&column.name, &mut self.rng);
         match (column.shape, rng.u8(..3)) {
             (Shape::Map(keys, _), 0) => format!("{name} CONTAINS KEY {}", keys.value(rng)),

@@ -8,8 +8,8 @@ pub(super) struct Table {
     pub(super) descending: Vec<bool>,
     pub(super) statics: Vec<Column>,
     pub(super) regular: Vec<Column>,
-    /// The position of an indexed regular column, and whether the index is storage-attached.
-    index: Option<(usize, bool)>,
+    /// For each index, its column and what follows that in its definition.
+    indexes: Vec<(String, &'static str)>,
     pub(super) default_ttl: u32,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Pool {
 }
 
 pub(super) const INT: Pool = Pool { ty: "int", literals: &["0", "1", "-1", "2", "300"] };
-pub(super) const TEXT: Pool = Pool { ty: "text", literals: &["'a'", "'é'", "'B'", "'ab'", "''"] };
+pub(super) const TEXT: Pool = Pool { ty: "text", literals: &["'a'", "'é'", "'A'", "'ab'", "''"] };
 
 const POOLS: &[Pool] = &[
     INT,
@@ -102,12 +102,30 @@ impl Pool {
         rng.choose_multiple(self.literals.iter().copied(), count)
     }
 
+    /// Whether Cassandra can compare any bytes as this type, as it does with the wrong ones in two places. With other
+    /// types it then fails, or reads only some of the bytes.
+    pub(super) fn compares_any_bytes(self) -> bool {
+        matches!(self.ty, "int" | "bigint" | "text" | "blob" | "inet" | "timestamp" | "date" | "time")
+    }
+
     pub(super) fn is_number(self) -> bool {
         matches!(self.ty, "int" | "bigint" | "smallint" | "varint" | "decimal" | "double")
     }
 }
 
 impl Column {
+    /// By chance, a kind of index that suits it.
+    fn random_index(&self, rng: &mut Rng) -> Option<&'static str> {
+        const KINDS: [&str; 3] = ["", " USING 'sai'", " USING 'sai' WITH OPTIONS = {'case_sensitive': 'false'}"];
+        let (Shape::Single(pool) | Shape::Set(pool) | Shape::List(pool)) = self.shape else { return None };
+        let suitable = match pool.ty {
+            "text" => &KINDS[..],
+            "int" | "bigint" => &KINDS[..2],
+            _ => return None,
+        };
+        suitable.get(rng.usize(..=suitable.len())).copied()
+    }
+
     pub(super) fn value(&self, rng: &mut Rng) -> String {
         match self.shape {
             Shape::Single(pool) => pool.value(rng),
@@ -151,15 +169,13 @@ impl Table {
         let clustering = columns("c", counts[1], &|rng| Shape::Single(Pool::random(rng).first(6 - counts[1])));
         let statics = columns("s", if clustering.is_empty() { 0 } else { counts[2] }, &cell);
         let regular = columns("v", counts[3], &cell);
-        let indexed = rng.usize(..regular.len() * 4);
-        let can_index = |column: &Column| match column.shape {
-            Shape::Single(pool) | Shape::Set(pool) | Shape::List(pool) => matches!(pool.ty, "int" | "bigint" | "text"),
-            _ => false,
-        };
+        let indexed = if rng.bool() { &regular[..] } else { &[] };
+        let indexes =
+            indexed.iter().filter_map(|column| Some((column.name.clone(), column.random_index(rng)?))).collect();
         Self {
             name,
             descending: clustering.iter().map(|_| rng.u8(..3) == 0).collect(),
-            index: regular.get(indexed).is_some_and(can_index).then(|| (indexed, rng.bool())),
+            indexes,
             default_ttl: if !has_counters && rng.u8(..10) == 0 { 8 } else { 0 },
             partition,
             clustering,
@@ -201,10 +217,8 @@ impl Table {
 
         let has_point = self.columns().iter().any(|column| matches!(column.shape, Shape::Point));
         let point = has_point.then(|| format!("CREATE TYPE {name}_point (x int, y text)"));
-        let index = self.index.map(|(position, is_attached)| {
-            format!("CREATE INDEX ON {name} (v{position}){}", if is_attached { " USING 'sai'" } else { "" })
-        });
-        [point, Some(cql), index].into_iter().flatten().collect()
+        let indexes = self.indexes.iter().map(|(column, kind)| format!("CREATE INDEX ON {name} ({column}){kind}"));
+        point.into_iter().chain([cql]).chain(indexes).collect()
     }
 
     /// The first clustering columns, each with its direction or the opposite.

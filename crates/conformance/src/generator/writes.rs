@@ -105,8 +105,9 @@ impl<'a> Round<'a> {
     }
 
     fn condition(&mut self, column: &Column) -> String {
-        // Cassandra compares a map's value as if it had the type of the keys, and fails if it cannot be read so.
-        let has_parts = !matches!(column.shape, Shape::Map(keys, values) if keys != values);
+        // Cassandra compares a map's value as if it had the type of the keys.
+        let has_parts =
+            !matches!(column.shape, Shape::Map(keys, values) if keys != values && !keys.compares_any_bytes());
         let (subject, value) = self
             .part_of(column)
             .filter(|_| has_parts)

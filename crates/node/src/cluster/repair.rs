@@ -19,7 +19,7 @@ pub(crate) struct Versions<'a> {
 
 impl<'a> Versions<'a> {
     pub(crate) fn of(replicas: &[&'a Member], table: Uuid, key: &PartitionKey, slices: &[Slice]) -> Result<Self> {
-        let version = |member: &&Member| Ok(member.replica.partition(table, key)?.unwrap_or_default().within(slices));
+        let version = |member: &&Member| member.replica.partition(table, key, slices);
         let versions = replicas.iter().map(version).collect::<Result<Vec<Partition>>>()?;
         let mut update = Partition::default();
         versions.iter().for_each(|version| update.merge(version.clone()));

@@ -13,7 +13,7 @@ use super::{Coordinator, RANGE_TIMEOUT, READ_TIMEOUT, quorum_of, timeout_message
 use crate::cluster::{Member, Versions};
 use crate::error::{ErrorKind, Result, ServerError};
 use crate::schema::{OptionValue, Table};
-use crate::storage::{Chunk, Clustering, Entry, PartitionKey, Partitions, Position, ReadCommand, Slice, TableStore};
+use crate::storage::{Chunk, Clustering, PartitionKey, Partitions, Position, ReadCommand, Row, Slice, TableStore};
 use crate::value::sort_key::SortKey;
 
 impl<'a> Coordinator<'a> {
@@ -25,9 +25,14 @@ impl<'a> Coordinator<'a> {
         }
     }
 
-    /// A partition's static columns and one of its rows, live or not.
-    pub(crate) fn read_row(&self, table: &Table, key: &PartitionKey, row: Option<&Clustering>) -> Result<Entry> {
-        Ok(only_entry(key, self.read(table, &row_command(table, key, row))?))
+    /// A row, or without a clustering the static columns, live or not.
+    pub(crate) fn read_row(
+        &self,
+        table: &Table,
+        key: &PartitionKey,
+        row: Option<&Clustering>,
+    ) -> Result<Option<Arc<Row>>> {
+        fetch_row(|command| self.read(table, command), table, key, row)
     }
 
     /// The replicas that a read of this token goes to. Those that are slow or silent are passed over if others will do,
@@ -117,12 +122,13 @@ impl<'a> Coordinator<'a> {
     }
 }
 
-pub(super) fn row_command(table: &Table, key: &PartitionKey, row: Option<&Clustering>) -> ReadCommand {
-    ReadCommand::of_partition(table.id, key, row.iter().map(|row| Slice::starting_with(&row.key)).collect())
-}
-
-pub(super) fn only_entry(key: &PartitionKey, mut chunk: Chunk) -> Entry {
-    let (statics, row) =
-        chunk.fragments.pop().map_or((None, None), |mut fragment| (fragment.statics, fragment.rows.pop()));
-    Entry { key: key.clone(), statics, row }
+pub(super) fn fetch_row(
+    fetch: impl FnOnce(&ReadCommand) -> Result<Chunk>,
+    table: &Table,
+    key: &PartitionKey,
+    row: Option<&Clustering>,
+) -> Result<Option<Arc<Row>>> {
+    let slices = row.iter().map(|row| Slice::starting_with(&row.key)).collect();
+    let fragment = fetch(&ReadCommand::of_partition(table.id, key, slices))?.fragments.pop();
+    Ok(fragment.and_then(|mut fragment| if row.is_some() { Some(fragment.rows.pop()?.1) } else { fragment.statics }))
 }

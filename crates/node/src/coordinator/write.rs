@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::Coordinator;
 use super::quota::Quota;
-use super::read::{only_entry, row_command};
+use super::read::fetch_row;
 use crate::cluster::{Hint, Member};
 use crate::error::Result;
 use crate::schema::{ColumnId, Table};
@@ -95,11 +95,10 @@ fn add_counts<'m>(
     replicas: impl Iterator<Item = &'m Member> + Clone,
 ) -> Result<()> {
     for (increment, by) in summed(increments) {
-        let command = row_command(table, &mutation.key, increment.row.as_ref());
         let mut latest = Row::default();
         for member in replicas.clone() {
-            let entry = only_entry(&mutation.key, member.replica.read(&command)?);
-            let holder = if increment.row.is_some() { entry.row.map(|(_, row)| row) } else { entry.statics };
+            let holder =
+                fetch_row(|command| member.replica.read(command), table, &mutation.key, increment.row.as_ref())?;
             holder
                 .iter()
                 .filter_map(|row| row.cell(increment.column))

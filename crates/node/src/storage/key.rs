@@ -79,7 +79,7 @@ impl Clustering {
 }
 
 /// The rows whose keys lie from `start` up to, and not including, `end`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) struct Slice {
     pub start: SortKey,
     pub end: SortKey,

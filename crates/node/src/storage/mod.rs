@@ -73,6 +73,9 @@ pub(crate) struct Chunk {
 #[derive(Debug, Hash)]
 pub(crate) struct Fragment {
     pub key: PartitionKey,
+    /// The rows are already clear of what these hide. They are here so that a replica that lacks one is found out.
+    pub deletion: Option<Deletion>,
+    pub range_deletions: Vec<(Slice, Deletion)>,
     pub statics: Option<Arc<Row>>,
     pub rows: Vec<(SortKey, Arc<Row>)>,
 }

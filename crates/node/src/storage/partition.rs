@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, btree_map};
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::sync::Arc;
 
-use itertools::Either;
+use itertools::{Either, Itertools};
 use serde::{Deserialize, Serialize};
 
 use super::{Deletion, Entry, Horizon, PartitionKey, Row, Slice};
@@ -73,10 +73,36 @@ impl Partition {
         other.rows.into_iter().for_each(|(key, row)| self.merge_row(key, Arc::unwrap_or_clone(row)));
     }
 
-    /// The partition without its rows outside some slices.
-    pub(crate) fn within(mut self, slices: &[Slice]) -> Partition {
-        self.rows = self.rows(slices, false, None).map(|(key, row)| (key.clone(), row.clone())).collect();
-        self
+    /// A copy without the rows and range deletions that lie outside some slices.
+    pub(super) fn within(&self, slices: &[Slice]) -> Partition {
+        let mut part = Partition { deletion: self.deletion, statics: self.statics.clone(), ..Partition::default() };
+        for (slice, deletion) in self.range_deletions(slices.iter().cloned()) {
+            part.delete_slice(slice, deletion);
+        }
+        part.rows = self.rows(slices, false, None).map(|(key, row)| (key.clone(), row.clone())).collect();
+        part
+    }
+
+    pub(super) fn deletion(&self) -> Option<Deletion> {
+        self.deletion
+    }
+
+    /// The range deletions in force within some slices, cut the same way in whatever order they arrived.
+    pub(super) fn range_deletions(&self, slices: impl Iterator<Item = Slice>) -> Vec<(Slice, Deletion)> {
+        if self.steps.is_empty() {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        for Slice { start, end } in slices {
+            let inner =
+                self.steps.range::<SortKey, _>((Excluded(&start), Excluded(&end))).map(|(key, step)| (key, *step));
+            let steps = [(&start, self.step_at(&start))].into_iter().chain(inner).dedup_by(|a, b| a.1 == b.1);
+            for ((start, step), (end, _)) in steps.chain([(&end, None)]).tuple_windows() {
+                let in_force = step.filter(|_| step > self.deletion);
+                found.extend(in_force.map(|deletion| (Slice { start: start.clone(), end: end.clone() }, deletion)));
+            }
+        }
+        found
     }
 
     pub(super) fn statics(&self) -> Option<&Arc<Row>> {
@@ -213,6 +239,8 @@ mod tests {
             let expected = merged(&writes);
             rng.shuffle(&mut writes);
             let actual = merged(&[merged(&writes[..6]), merged(&writes[4..])]);
+            let ranges = |partition: &Partition| partition.range_deletions([Slice::all()].into_iter());
+            assert_eq!(ranges(&actual), ranges(&expected), "{writes:#?}");
             assert_eq!((actual.statics, actual.rows), (expected.statics, expected.rows), "{writes:#?}");
         }
     }

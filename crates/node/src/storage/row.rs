@@ -261,8 +261,12 @@ impl Row {
 
     /// The live parts of a column in order, each with its path and value.
     pub(crate) fn parts(&self, column: ColumnId, now: i64) -> impl Iterator<Item = (&SortKey, &Part, &Value)> {
+        self.all_parts(column).filter_map(move |(path, part)| Some((path, part, part.cell.live_value(now)?)))
+    }
+
+    fn all_parts(&self, column: ColumnId) -> impl Iterator<Item = (&SortKey, &Part)> {
         let parts = if let Some(ColumnData::Parts { parts, .. }) = self.data(column) { Some(parts) } else { None };
-        parts.into_iter().flatten().filter_map(move |(path, part)| Some((path, part, part.cell.live_value(now)?)))
+        parts.into_iter().flatten()
     }
 
     /// The live cells of a user type's fields, by position.
@@ -283,13 +287,18 @@ impl Row {
         let mut parts = self.parts(column.id, now).map(|(_, part, value)| (&part.key, value)).peekable();
         parts.peek()?;
         Some(match &column.ty.cql {
-            CqlType::Set(_) => value::list(parts.map(|(element, _)| element)),
-            CqlType::Map(..) => value::ordered_map(parts),
             CqlType::User(user) => {
                 value::record(self.fields(column.id, user.fields.len(), now).iter().map(|cell| (*cell)?.value.as_ref()))
             }
-            _ => value::list(parts.map(|(_, element)| element)),
+            ty => collection(ty, parts),
         })
+    }
+
+    /// A collection of many cells, in which each that is dead has an empty value.
+    pub(crate) fn collection_with_tombstones(&self, column: &Column, now: i64) -> Value {
+        let empty = Value::default();
+        let parts = self.all_parts(column.id).map(|(_, part)| (&part.key, part.cell.live_value(now).unwrap_or(&empty)));
+        collection(&column.ty.cql, parts)
     }
 
     /// The size that Cassandra reckons with for its limits on batches.
@@ -301,6 +310,14 @@ impl Row {
         let marker = if self.marker.as_ref().is_some_and(|marker| marker.ttl > 0) { 20 } else { 8 };
         let cells = self.cells().map(|cell| 20 + cell.value.as_ref().map_or(0, |value| value.len()));
         marker + 12 + keys.chain(cells).chain(self.clustering.iter().map(|value| value.len())).sum::<usize>()
+    }
+}
+
+fn collection<'a>(ty: &CqlType, parts: impl Iterator<Item = (&'a Value, &'a Value)>) -> Value {
+    match ty {
+        CqlType::Set(_) => value::list(parts.map(|(element, _)| element)),
+        CqlType::Map(..) => value::ordered_map(parts),
+        _ => value::list(parts.map(|(_, element)| element)),
     }
 }
 

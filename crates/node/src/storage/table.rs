@@ -112,11 +112,11 @@ impl TableStore {
         }
     }
 
-    pub(crate) fn partition(&self, key: &PartitionKey) -> Result<Option<Partition>> {
-        match &self.medium {
-            Medium::Memory(partitions) => Ok(partitions.get(key).cloned()),
-            Medium::Disk(disk) => Ok(Some(whole(disk, key)?).filter(|partition| *partition != Partition::default())),
-        }
+    pub(crate) fn partition(&self, key: &PartitionKey, slices: &[Slice]) -> Result<Partition> {
+        Ok(match &self.medium {
+            Medium::Memory(partitions) => partitions.get(key).map(|whole| whole.within(slices)).unwrap_or_default(),
+            Medium::Disk(disk) => disk.load(key, slices, false, None, usize::MAX)?.within(slices),
+        })
     }
 
     pub(crate) fn partitions(&self) -> Result<Vec<(PartitionKey, Partition)>> {
@@ -173,16 +173,12 @@ impl Medium {
             Medium::Disk(disk) => {
                 for key in disk.keys(Token::MIN, None) {
                     let key = key?;
-                    visitor(&key, &whole(disk, &key)?);
+                    visitor(&key, &disk.load(&key, &[Slice::all()], false, None, usize::MAX)?);
                 }
             }
         }
         Ok(())
     }
-}
-
-fn whole(disk: &DiskTable, key: &PartitionKey) -> Result<Partition> {
-    disk.load(key, &[Slice::all()], false, None, usize::MAX)
 }
 
 /// Loads one row more than the command asks for, which shows where its answer is cut off.
@@ -214,6 +210,16 @@ impl ReadCommand {
             None => Some(None),
         }
     }
+
+    /// As much of the slices as lies between two rows, which are in reading order. An absent one sets no limit.
+    fn slices_between<'a>(&'a self, first: Option<&'a [u8]>, last: Option<&'a [u8]>) -> impl Iterator<Item = Slice> {
+        let (low, high) = if self.reversed { (last, first) } else { (first, last) };
+        self.slices.iter().filter_map(move |slice| {
+            let start = low.map_or_else(|| slice.start.clone(), SortKey::from);
+            let end = high.map_or_else(|| slice.end.clone(), |row| Slice::starting_with(&row.into()).end);
+            slice.intersection(&Slice { start, end })
+        })
+    }
 }
 
 fn chunk<'a>(command: &ReadCommand, partitions: impl Iterator<Item = (&'a PartitionKey, &'a Partition)>) -> Chunk {
@@ -231,7 +237,14 @@ fn chunk<'a>(command: &ReadCommand, partitions: impl Iterator<Item = (&'a Partit
         if all.next().is_some() {
             chunk.cut_at = Some(Position { key: key.clone(), row: rows.last().map(|(position, _)| position.clone()) });
         }
-        chunk.fragments.push(Fragment { key: key.clone(), statics: partition.statics().cloned(), rows });
+        let last = chunk.cut_at.as_ref().and_then(|cut| cut.row.as_deref());
+        chunk.fragments.push(Fragment {
+            key: key.clone(),
+            deletion: partition.deletion(),
+            range_deletions: partition.range_deletions(command.slices_between(after, last)),
+            statics: partition.statics().cloned(),
+            rows,
+        });
         if chunk.cut_at.is_some() {
             break;
         }

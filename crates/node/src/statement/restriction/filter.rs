@@ -9,7 +9,7 @@ use super::{Membership, Restriction, Restrictions, Test};
 use crate::cql::ast::Operator;
 use crate::error::{Result, bail, ensure, refusal};
 use crate::expression::{Scope, Term};
-use crate::schema::{Column, Index, Table};
+use crate::schema::{Column, Index, IndexKind, Table};
 use crate::storage::Entry;
 use crate::value::sort_key::SortKey;
 use crate::value::{self, Value};
@@ -25,6 +25,10 @@ struct Check<'a> {
     values: Vec<Value>,
     /// The index that answers it, which may compare text in its own way.
     index: Option<&'a Index>,
+    /// In seconds; what expiry is measured against.
+    now: i64,
+    /// Whether a collection's deleted and expired elements count, with empty values.
+    sees_tombstones: bool,
 }
 
 impl Restrictions {
@@ -32,14 +36,26 @@ impl Restrictions {
         let partition = if self.is_range { &self.partition[..] } else { &[] };
         // A slicing equality is repeated here if an index can find the partitions that have it.
         let (slicing, unsliced) = self.clustering.split_at(self.slicing_count());
-        let indexed = slicing.iter().filter(|one| self.is_range && !one.is_slice() && one.has_index(table));
+        let may_search = self.is_range || !unsliced.is_empty();
+        let indexed = slicing.iter().filter(|one| may_search && !one.is_slice() && one.has_index(table));
         let mut checks = Vec::new();
         for restriction in partition.iter().chain(indexed).chain(unsliced).chain(&self.other) {
             restriction.add_checks(&mut checks, scope)?;
         }
+        // Cassandra searches one kind of index, and a legacy one if it can. The other kind then has no say.
+        let is_usable = |kind: &IndexKind| checks.iter().any(|check| check.index_of(table, *kind).is_some());
+        let searched = [IndexKind::Legacy, IndexKind::StorageAttached].into_iter().find(is_usable);
         for check in &mut checks {
-            check.index =
-                table.indexes.iter().find(|index| index.supports(check.column, check.operator, check.key.is_some()));
+            check.index = searched.and_then(|kind| check.index_of(table, kind));
+            // Cassandra's replicas have two faults here. Its coordinator filters again, correctly, but only in a scan.
+            if searched == Some(IndexKind::StorageAttached) && check.operator != Operator::In {
+                // That search tests all but IN itself, by the server's clock whatever time the request gives.
+                let clock = scope.clock.millis() / 1000;
+                check.now = if self.is_range { clock.max(scope.now) } else { clock };
+            } else if check.index.is_none() && !self.is_range {
+                // A row is cleared of its tombstones before it is tested, but the static columns are not.
+                check.sees_tombstones = check.column.is_static() && check.column.ty.multi_cell;
+            }
         }
         Ok(RowFilter(checks))
     }
@@ -53,7 +69,7 @@ impl Restriction {
             term.evaluate(scope)?.ok_or_else(|| refusal!("Unsupported null {what} for column {first}"))
         };
         let mut add = |column: &'a Column, operator, key, values| {
-            checks.push(Check { column, operator, key, values, index: None })
+            checks.push(Check { column, operator, key, values, index: None, now: scope.now, sees_tombstones: false })
         };
         match &self.test {
             Test::Equal(operand) if operand.tuple_size.is_some() => {
@@ -91,8 +107,8 @@ impl Restriction {
 }
 
 impl RowFilter<'_> {
-    pub(in crate::statement) fn accepts(&self, entry: &Entry, now: i64) -> bool {
-        self.0.iter().all(|check| entry.value(check.column, now).is_some_and(|actual| check.accepts(&actual)))
+    pub(in crate::statement) fn accepts(&self, entry: &Entry) -> bool {
+        self.0.iter().all(|check| check.actual(entry).is_some_and(|actual| check.accepts(&actual)))
     }
 
     /// An index and a term that every accepted row is filed under.
@@ -105,6 +121,18 @@ impl RowFilter<'_> {
 }
 
 impl Check<'_> {
+    fn index_of<'t>(&self, table: &'t Table, kind: IndexKind) -> Option<&'t Index> {
+        let answers = |index: &&Index| index.supports(self.column, self.operator, self.key.is_some());
+        table.indexes.iter().filter(|index| index.kind == kind).find(answers)
+    }
+
+    fn actual(&self, entry: &Entry) -> Option<Value> {
+        match self.sees_tombstones {
+            true => Some(entry.holder(self.column)?.collection_with_tombstones(self.column, self.now)),
+            false => entry.value(self.column, self.now),
+        }
+    }
+
     fn accepts(&self, actual: &[u8]) -> bool {
         let ty = &self.column.ty;
         let order = |ty, actual: &[u8], wanted: &[u8]| compare(ty, &self.analyze(actual), &self.analyze(wanted));

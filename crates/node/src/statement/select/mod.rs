@@ -27,6 +27,8 @@ pub(crate) struct Select {
     selected: Vec<ColumnId>,
     restrictions: Restrictions,
     distinct: bool,
+    /// `JSON *`, without GROUP BY.
+    is_json_wildcard: bool,
     grouping: Grouping,
     order: Order,
     limit: Option<Term>,
@@ -99,6 +101,7 @@ impl Select {
             selected: selected.iter().filter(|column| !column.is_primary_key()).map(|column| column.id).collect(),
             restrictions,
             distinct: select.distinct,
+            is_json_wildcard: select.json && select.selectors.is_empty() && select.group_by.is_empty(),
             grouping,
             order,
             limit: checker.optional_term(&select.limit, "[limit]", CqlType::Int)?,

@@ -68,7 +68,7 @@ impl Select {
             self.read(request, parameters.consistency, after, expected_rows, &mut |entry| collector.add(entry))?;
         collector.finish()?;
         if sorts_afterwards {
-            self.sort(&mut collector.lines);
+            collector.lines = self.sorted(collector.lines, &scope)?;
             collector.lines.truncate(limit);
         }
         let mut rows = self.selection.render(&collector.lines, &scope)?;
@@ -112,11 +112,10 @@ impl Select {
 
         // Static columns stand in for a row only if nothing was asked of the rows.
         let shows_statics_alone = !restrictions.has_clustering() && !restrictions.has_regular();
-        let mut filtered =
-            |entry: Entry| match (entry.row.is_some() || shows_statics_alone) && filter.accepts(&entry, scope.now) {
-                true => reader(entry),
-                false => Ok(Next::Row),
-            };
+        let mut filtered = |entry: Entry| match (entry.row.is_some() || shows_statics_alone) && filter.accepts(&entry) {
+            true => reader(entry),
+            false => Ok(Next::Row),
+        };
         let reversed = matches!(self.order, Order::Clustering { reversed: true, .. });
         let (count, watch) = (keys.len().max(1), TombstoneWatch::new(table));
         let all = range.into_iter().chain(keys.into_iter().map(Partitions::One));
@@ -162,18 +161,23 @@ impl Select {
     }
 
     /// Merges the lines of several partitions.
-    fn sort(&self, lines: &mut [Line]) {
-        let Order::Clustering { columns, .. } = &self.order else { return };
-        lines.sort_by_cached_key(|line| {
+    fn sorted(&self, lines: Vec<Line>, scope: &Scope<'_>) -> Result<Vec<Line>> {
+        let Order::Clustering { columns, .. } = &self.order else { return Ok(lines) };
+        let mut keyed = Vec::new();
+        for line in lines {
+            // For `JSON *`, Cassandra mistakes the whole text for the value of each column that it orders by.
+            let json = if self.is_json_wildcard { self.selection.json(&line, scope)? } else { None };
             let mut key = Vec::new();
             for (column, descending) in columns {
-                match line.entry.as_ref().and_then(|entry| entry.value(column, 0)) {
+                match json.as_deref().map(value::string).or_else(|| line.entry.as_ref()?.value(column, 0)) {
                     Some(value) => sort_key::push_directed(&mut key, &column.ty.cql, &value, *descending),
                     None => key.push(if *descending == column.descending { 0 } else { sort_key::AFTER_ALL }),
                 }
             }
-            key
-        });
+            keyed.push((key, line));
+        }
+        keyed.sort_by(|(left, _), (right, _)| left.cmp(right));
+        Ok(keyed.into_iter().map(|(_, line)| line).collect())
     }
 
     /// The search is exact, where Cassandra's is approximate.

@@ -68,22 +68,33 @@ impl Selection {
         accumulators.iter_mut().zip(&self.aggregates).try_for_each(|(sum, call)| sum.add(call.argument.evaluate(row)?))
     }
 
+    fn values(&self, line: &Line, scope: &Scope<'_>) -> impl Iterator<Item = Result<Option<Value>>> {
+        self.terms
+            .iter()
+            .map(|term| term.evaluate(&Scope { row: line.entry.as_ref(), aggregates: &line.aggregates, ..*scope }))
+    }
+
+    /// The one value of a line, for SELECT JSON.
+    pub(super) fn json(&self, line: &Line, scope: &Scope<'_>) -> Result<Option<String>> {
+        let Some(members) = &self.json else { return Ok(None) };
+        let values: Vec<_> = self.values(line, scope).try_collect()?;
+        let mut text = String::new();
+        json::write_object(
+            &mut text,
+            members.iter().zip(&values).map(|((name, ty), value)| (name, ty, value.as_deref())),
+        );
+        Ok(Some(text))
+    }
+
     pub(super) fn render(&self, lines: &[Line], scope: &Scope<'_>) -> Result<Rows> {
         let mut rows = RowsBuilder::default();
         for line in lines {
-            let scope = Scope { row: line.entry.as_ref(), aggregates: &line.aggregates, ..*scope };
-            let mut values = self.terms.iter().map(|term| term.evaluate(&scope));
             rows.start_row();
-            if let Some(members) = &self.json {
-                let values: Vec<_> = values.try_collect()?;
-                let mut text = String::new();
-                json::write_object(
-                    &mut text,
-                    members.iter().zip(&values).map(|((name, ty), value)| (name, ty, value.as_deref())),
-                );
-                rows.push_cell(Some(text.as_bytes()));
-            } else {
-                values.try_for_each(|value| value.map(|value| rows.push_cell(value.as_deref())))?;
+            match self.json(line, scope)? {
+                Some(text) => rows.push_cell(Some(text.as_bytes())),
+                None => self
+                    .values(line, scope)
+                    .try_for_each(|value| value.map(|value| rows.push_cell(value.as_deref())))?,
             }
             if rows.size() > MAX_BODY - (1 << 20) {
                 return Err(unsupported("a result page of more than 255 MiB; ask for smaller pages"));

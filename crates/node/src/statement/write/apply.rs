@@ -6,6 +6,7 @@ use cassandra_protocol::CqlType;
 use itertools::Itertools;
 
 use super::Pending;
+use super::conditional::Current;
 use super::operation::{Kind, Operation};
 use crate::coordinator::{Coordinator, Increment};
 use crate::cql::ast::Arithmetic;
@@ -35,6 +36,14 @@ impl Stamp {
     }
 }
 
+/// Where an operation that depends on a row's content finds that row.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Replicas(Coordinator<'a>),
+    /// Cassandra reads only once for a conditional write, so a row that its conditions did not need counts as absent.
+    Tested(&'a Current),
+}
+
 /// A write's changes to one row, or to the static columns.
 pub(super) struct Edit<'a> {
     pub row: Row,
@@ -43,7 +52,7 @@ pub(super) struct Edit<'a> {
     pub table: &'a Table,
     pub stamp: Stamp,
     pub scope: &'a Scope<'a>,
-    pub coordinator: Coordinator<'a>,
+    pub source: Source<'a>,
 }
 
 impl Edit<'_> {
@@ -90,8 +99,12 @@ impl Edit<'_> {
 
     /// The row as it is stored, with this write's changes so far.
     fn current(&self) -> Result<Row> {
-        let stored = self.coordinator.read_row(self.table, &self.pending.mutation.key, self.clustering)?;
-        let stored = if self.clustering.is_some() { stored.row.map(|(_, row)| row) } else { stored.statics };
+        let stored = match self.source {
+            Source::Replicas(coordinator) => {
+                coordinator.read_row(self.table, &self.pending.mutation.key, self.clustering)?
+            }
+            Source::Tested(current) => current.row(self.clustering).cloned(),
+        };
         let mut row = stored.as_deref().cloned().unwrap_or_default();
         row.merge(self.row.clone());
         Ok(row)

@@ -7,7 +7,7 @@ use cassandra_protocol::response::{QueryResult, WriteType};
 use cassandra_protocol::{Consistency, wire};
 use itertools::Itertools;
 
-use super::apply::Stamp;
+use super::apply::{Source, Stamp};
 use super::{Pending, Write, conditional, limits, timestamp_of};
 use crate::cql::ast::BatchKind;
 use crate::error::{Result, ensure};
@@ -75,7 +75,7 @@ impl Batch<'_> {
                 keys.into_iter().try_for_each(|key| {
                     let (_, pending) =
                         partitions.entry((table.id, key.clone())).or_insert_with(|| (table, Pending::new(table, key)));
-                    write.apply(pending, &targets, stamp, bound, request.coordinator)
+                    write.apply(pending, &targets, stamp, bound, Source::Replicas(request.coordinator))
                 })
             })?;
         }

@@ -26,7 +26,7 @@ pub(super) enum Condition {
 pub(super) struct ColumnTest {
     pub column: Arc<Column>,
     part: Tested,
-    /// The type of that part.
+    /// The type that the part is compared as.
     ty: DataType,
     operator: Operator,
     /// One, except for IN.
@@ -88,7 +88,12 @@ impl ColumnTest {
             _ => Choices::Listed(vec![checker.term(value, &receiver)?]),
         };
         ensure!(!column.is_primary_key(), "PRIMARY KEY column '{column}' cannot have IF conditions");
-        Ok(ColumnTest { column: column.clone(), part, ty: receiver.ty, operator: *operator, values })
+        let ty = match (&part, &column.ty.cql) {
+            // A fault of Cassandra's, which decides whether a write is applied.
+            (Tested::Element(_), CqlType::Map(keys, _)) => (&**keys).into(),
+            _ => receiver.ty,
+        };
+        Ok(ColumnTest { column: column.clone(), part, ty, operator: *operator, values })
     }
 
     pub(super) fn holds(&self, entry: &Entry, scope: &Scope<'_>) -> Result<bool> {

@@ -7,7 +7,7 @@ use cassandra_protocol::response::{ResultMetadata, Rows, RowsBuilder, WriteType}
 use cassandra_protocol::{Consistency, CqlType};
 use itertools::Itertools;
 
-use super::apply::Stamp;
+use super::apply::{Source, Stamp};
 use super::condition::Condition;
 use super::{BatchItem, Pending, Targets, Write, limits};
 use crate::coordinator::{Coordinator, Next, scan};
@@ -16,7 +16,7 @@ use crate::expression::Scope;
 use crate::schema::{Column, Table};
 use crate::statement::Request;
 use crate::statement::restriction::Purpose;
-use crate::storage::{Entry, PartitionKey, ReadCommand, Row, Slice};
+use crate::storage::{Clustering, Entry, PartitionKey, ReadCommand, Row, Slice};
 use crate::value;
 use crate::value::sort_key::SortKey;
 
@@ -24,9 +24,16 @@ use crate::value::sort_key::SortKey;
 type Place = Option<SortKey>;
 
 /// What the conditions are tested against, and what the client is shown if they fail.
-struct Current {
+pub(super) struct Current {
     statics: Option<Arc<Row>>,
     rows: BTreeMap<SortKey, Arc<Row>>,
+}
+
+impl Current {
+    /// Without a clustering, the static columns.
+    pub(super) fn row(&self, clustering: Option<&Clustering>) -> Option<&Arc<Row>> {
+        clustering.map_or(self.statics.as_ref(), |clustering| self.rows.get(&clustering.key))
+    }
 }
 
 /// Runs writes on one table, of which at least one has a condition.
@@ -82,7 +89,8 @@ pub(super) fn run<'a>(items: &[BatchItem<'a>], is_batch: bool, request: &mut Req
             write.is_whole_deletion() && (table.clustering().is_empty() || !matches!(targets, Targets::Rows(_)));
         let stamp =
             Stamp { timestamp: timestamp - i64::from(is_wide_deletion), ttl: write.ttl(&scope)?, now: scope.now };
-        write.with_values(&scope, |scope| write.apply(&mut pending, targets, stamp, scope, quorum))?;
+        write
+            .with_values(&scope, |scope| write.apply(&mut pending, targets, stamp, scope, Source::Tested(&current)))?;
     }
     limits::check_indexed_values(table, &pending.mutation, request)?;
     coordinator.write(table, pending.mutation, pending.increments, WriteType::Simple)?;

@@ -12,12 +12,12 @@ use std::sync::Arc;
 use cassandra_protocol::{CqlType, wire};
 use itertools::Itertools;
 
-use self::apply::{Edit, Stamp};
+use self::apply::{Edit, Source, Stamp};
 pub(crate) use self::batch::{Batch, BatchItem};
 use self::condition::Condition;
 use self::operation::Operation;
 use super::restriction::{Purpose, Restrictions, ensure_key_length};
-use crate::coordinator::{Coordinator, Increment};
+use crate::coordinator::Increment;
 use crate::cql::ast::{self, Action, Expr, Operator, Part, Relation, Subject, Target};
 use crate::ddl::{self, MAX_TTL};
 use crate::error::{Result, bail, ensure, refusal};
@@ -150,8 +150,7 @@ impl Write {
     }
 
     fn changes_regular(&self) -> bool {
-        self.operations.iter().any(|operation| !operation.column.is_static())
-            || (self.purpose == Purpose::Delete && self.operations.is_empty())
+        self.operations.iter().any(|operation| !operation.column.is_static()) || self.is_whole_deletion()
     }
 
     fn is_only_static(&self) -> bool {
@@ -191,7 +190,7 @@ impl Write {
 
     fn targets(&self, scope: &Scope<'_>) -> Result<Targets> {
         let (table, restrictions) = (&self.table, &self.restrictions);
-        let is_whole_deletion = self.purpose == Purpose::Delete && self.operations.is_empty();
+        let is_whole_deletion = self.is_whole_deletion();
         if !restrictions.has_clustering() && (is_whole_deletion || !table.clustering().is_empty()) {
             ensure!(
                 is_whole_deletion || !self.changes_regular(),
@@ -221,7 +220,7 @@ impl Write {
         targets: &Targets,
         stamp: Stamp,
         scope: &Scope<'_>,
-        coordinator: Coordinator<'_>,
+        source: Source<'_>,
     ) -> Result<()> {
         let is_whole_deletion = self.is_whole_deletion();
         let rows = match targets {
@@ -244,7 +243,7 @@ impl Write {
         let static_changes = std::iter::repeat_n(None, if self.changes_static() { rows.len().max(1) } else { 0 });
         for clustering in rows.iter().map(Some).chain(static_changes) {
             let row = Row::new(clustering.map_or(&[], |clustering| &clustering.values));
-            let mut edit = Edit { row, clustering, pending, table: &self.table, stamp, scope, coordinator };
+            let mut edit = Edit { row, clustering, pending, table: &self.table, stamp, scope, source };
             if is_whole_deletion {
                 edit.row.delete(stamp.deletion());
             } else if marks_rows && clustering.is_some() {
