@@ -56,10 +56,16 @@ pub fn run(reference: &Reference, node_program: &Path) -> Result<()> {
     );
     println!("|--:|--:|--:|--:|--:|--:|");
     for rows in [1_000, 1_000_000] {
-        let costs = clients[1].costs_at(rows)?;
-        println!("| {rows} | {} |", costs.map(|seconds| format!("{:.1} µs", seconds * 1e6)).join(" | "));
+        clients[1].fill(rows)?;
+        println!("| {rows} | {} |", micros(&clients[1].costs(rows, rows)?));
     }
+    // The same work in the same tables, but on what fits in the processor's cache.
+    println!("| 1000000, reading only 1000 | {} |", micros(&clients[1].costs(1_000_000, 1_000)?));
     Ok(())
+}
+
+fn micros(seconds: &[f64]) -> String {
+    seconds.iter().map(|seconds| format!("{:.1} µs", seconds * 1e6)).collect::<Vec<_>>().join(" | ")
 }
 
 fn on_both(clients: &mut [Client; 2], measure: impl Fn(&mut Client) -> Result<f64>) -> Result<[f64; 2]> {
@@ -113,8 +119,8 @@ impl Client {
         median(5, || rate_over(SAMPLE))
     }
 
-    /// Seconds a request, in a table of `rows` partitions and in a partition of `rows` rows.
-    fn costs_at(&mut self, rows: i32) -> Result<[f64; 5]> {
+    /// Makes a table of `rows` partitions, and a partition of `rows` rows.
+    fn fill(&mut self, rows: i32) -> Result<()> {
         self.connection.query(&format!("CREATE TABLE many{rows} (k int PRIMARY KEY, v text)"))?;
         self.connection.query(&format!("CREATE TABLE wide{rows} (k int, c int, v text, PRIMARY KEY (k, c))"))?;
         for insert in [
@@ -124,12 +130,17 @@ impl Client {
             let insert = self.connection.prepare(&insert)?;
             self.pipeline(&insert, 0..rows)?;
         }
+        Ok(())
+    }
+
+    /// Seconds a request in those tables, when `read` of their rows are read.
+    fn costs(&mut self, rows: i32, read: i32) -> Result<[f64; 5]> {
         Ok([
-            self.point_cost(&format!("SELECT v FROM many{rows} WHERE k = ?"), rows)?,
-            self.point_cost(&format!("SELECT v FROM wide{rows} WHERE k = 0 AND c = ?"), rows)?,
-            self.page_cost(&format!("SELECT * FROM many{rows}"), rows)?,
-            self.page_cost(&format!("SELECT * FROM wide{rows} WHERE k = 0"), rows)?,
-            self.page_cost(&format!("SELECT * FROM wide{rows} WHERE k = 0 ORDER BY c DESC"), rows)?,
+            self.point_cost(&format!("SELECT v FROM many{rows} WHERE k = ?"), read)?,
+            self.point_cost(&format!("SELECT v FROM wide{rows} WHERE k = 0 AND c = ?"), read)?,
+            self.page_cost(&format!("SELECT * FROM many{rows} LIMIT {read}"), read)?,
+            self.page_cost(&format!("SELECT * FROM wide{rows} WHERE k = 0 LIMIT {read}"), read)?,
+            self.page_cost(&format!("SELECT * FROM wide{rows} WHERE k = 0 ORDER BY c DESC LIMIT {read}"), read)?,
         ])
     }
 

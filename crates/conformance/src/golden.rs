@@ -14,7 +14,7 @@
 //!
 //! And these to all that follow: `@now SECONDS` sets the server's clock, and `@protocol N` opens a new connection.
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 use std::fs;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -22,11 +22,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use cassandra_protocol::{Consistency, Version};
 
-use crate::{Session, Statement, Transcript};
+use crate::{Difference, Session, Statement, Transcript};
 
 const DIRECTORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/golden");
 const EXTENSION: &str = "golden";
-const MOST_LINES_SHOWN: usize = 8;
 
 pub struct Script {
     pub topic: String,
@@ -42,14 +41,6 @@ struct Step {
     any_words: bool,
     statement: Statement,
     recorded: Transcript,
-}
-
-/// A statement that a server answered otherwise than it should.
-pub struct Difference {
-    pub place: String,
-    pub cql: String,
-    pub expected: Transcript,
-    pub actual: Transcript,
 }
 
 impl Script {
@@ -184,22 +175,6 @@ impl Step {
             "now" => statement.now_in_seconds = Some(value.parse()?),
             "protocol" => self.reconnect = Some(value.parse::<u8>()?.try_into()?),
             _ => bail!("unknown directive @{name}"),
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}: {}", self.place, crate::literal::printable(&self.cql))?;
-        let (expected, actual) = (&self.expected.0, &self.actual.0);
-        let alike = expected.iter().zip(actual).take_while(|(expected, actual)| expected == actual).count();
-        for (label, lines) in [
-            ("both", &expected[alike.saturating_sub(3)..alike]),
-            ("expected", &expected[alike..]),
-            ("got", &actual[alike..]),
-        ] {
-            lines.iter().take(MOST_LINES_SHOWN).try_for_each(|line| writeln!(f, "  {label:8} {line}"))?;
         }
         Ok(())
     }

@@ -6,15 +6,13 @@
 
 #![forbid(unsafe_code)]
 
-mod arguments;
 pub mod bench;
 mod connection;
 pub mod generator;
 pub mod golden;
-mod literal;
 mod process;
 mod session;
 
 pub use connection::{Connection, Reply};
 pub use process::NodeProcess;
-pub use session::{Session, Statement, Transcript};
+pub use session::{Difference, Session, Statement, Transcript};

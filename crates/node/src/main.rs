@@ -76,6 +76,10 @@ struct Serve {
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
 
+    /// Create this keyspace if it is missing, and start each --init file in it.
+    #[arg(long, value_name = "NAME")]
+    keyspace: Option<String>,
+
     /// Run the CQL statements in this file first; with --data-dir, only on the first start. May be repeated.
     #[arg(long, value_name = "FILE.cql")]
     init: Vec<PathBuf>,
@@ -187,6 +191,7 @@ impl Serve {
         let tls = self.tls_cert.zip(self.tls_key);
         let options = Options {
             cluster: Config { nodes, timeout: self.timeout, hint_window: self.hint_window, ..Config::default() },
+            keyspace: self.keyspace,
             scripts: self.init,
             data_directory: self.data_dir,
             users: self.user,

@@ -14,15 +14,9 @@ use itertools::Itertools;
 use crate::clock::Clock;
 use crate::cluster::{Cluster, Config, NodeId};
 use crate::coordinator::Coordinator;
-use crate::cql::ast::BatchKind;
-use crate::cql::{self, Position, SyntaxError};
-use crate::ddl;
-use crate::describe;
-use crate::error::{ErrorKind, Result, ServerError, bail, ensure, refusal};
-use crate::expression::Scope;
-use crate::prepared::PreparedStatement;
-use crate::schema::Schema;
-use crate::statement::{Action, Batch, BatchItem, Plan, Request};
+use crate::cql;
+use crate::error::{ErrorKind, Result, ServerError, bail, ensure};
+use crate::statement::{Action, Batch, BatchItem, Plan, PreparedStatement, Request};
 
 /// What the node knows of one connection.
 #[derive(Clone, Debug)]
@@ -41,14 +35,6 @@ impl ClientState {
     pub fn new(version: Version) -> ClientState {
         ClientState { version, keyspace: None, warnings: Vec::new(), waited: Duration::ZERO, was_warned_of_use: false }
     }
-}
-
-/// The statement at which a script stopped.
-#[derive(Debug, thiserror::Error)]
-#[error("{}:{}: {error}", position.line, position.column)]
-pub struct ScriptError {
-    pub position: Position,
-    pub error: ServerError,
 }
 
 /// A node, which any number of threads may use. Clones are the same node.
@@ -77,21 +63,36 @@ impl Node {
         &self.cluster.clock
     }
 
-    pub fn schema(&self) -> Arc<Schema> {
-        self.cluster.schema()
-    }
-
     pub(crate) fn prepared_text(&self, id: &[u8]) -> Option<Arc<str>> {
         self.cluster.topology().members[self.id].prepared.text(id)
     }
 
     pub fn query(&self, client: &mut ClientState, cql: &str, parameters: &Parameters<'_>) -> Result<QueryResult> {
-        self.coordinate(client, parameters, |node, client| node.query(client, cql, parameters))
+        self.coordinate(client, parameters, |node, client| {
+            let plan = plan_of(node, cql, parameters.keyspace.or(client.keyspace.as_deref()))?;
+            let values = bind(&plan, parameters.values, client.version);
+            ensure!(values.len() == plan.markers.len(), "Invalid amount of bind variables");
+            let mut result = plan.run(node, &values, client, parameters)?;
+            if let (QueryResult::Rows(rows), true) = (&mut result, parameters.skip_metadata) {
+                rows.metadata.columns = None;
+            }
+            Ok(result)
+        })
     }
 
     /// `keyspace` is the one that a v5 request may name.
     pub fn prepare(&self, client: &mut ClientState, cql: &str, keyspace: Option<&str>) -> Result<QueryResult> {
-        self.coordinate(client, &Parameters::default(), |node, client| node.prepare(client, cql, keyspace))
+        self.coordinate(client, &Parameters::default(), |node, client| {
+            let keyspace = keyspace.or(client.keyspace.as_deref());
+            let plan = plan_of(node, cql, keyspace)?;
+            let leans_on_use = plan.is_unqualified && !matches!(plan.action, Action::Ddl { .. });
+            let (prepared, is_new) = node.local.prepared.insert(cql, keyspace, plan);
+            if let Some(keyspace) = keyspace.filter(|_| leans_on_use && is_new && !client.was_warned_of_use) {
+                client.warnings.push(use_warning(keyspace, &prepared.id));
+                client.was_warned_of_use = true;
+            }
+            Ok(QueryResult::Prepared(prepared.into()))
+        })
     }
 
     pub fn execute(
@@ -101,33 +102,58 @@ impl Node {
         result_metadata_id: &[u8],
         parameters: &Parameters<'_>,
     ) -> Result<QueryResult> {
-        self.coordinate(client, parameters, |node, client| node.execute(client, id, result_metadata_id, parameters))
+        self.coordinate(client, parameters, |node, client| {
+            let statement = node.local.prepared.get(id, node.schema)?;
+            let PreparedStatement { plan, metadata_id, .. } = &*statement;
+            let values = bind(plan, parameters.values, client.version);
+            let (markers, given) = (plan.markers.len(), values.len());
+            ensure!(markers == given, "there were {markers} markers(?) in CQL but {given} bound variables");
+            let mut result = plan.run(node, &values, client, parameters)?;
+            // Only a SELECT's columns were announced; those of a conditional write differ from call to call.
+            if let (QueryResult::Rows(rows), Some(_)) = (&mut result, plan.result_columns()) {
+                if client.version >= Version::V5 && result_metadata_id != metadata_id {
+                    rows.metadata.new_metadata_id = Some(Bytes::copy_from_slice(metadata_id));
+                } else if parameters.skip_metadata {
+                    rows.metadata.columns = None;
+                }
+            }
+            Ok(result)
+        })
     }
 
     pub fn batch(&self, client: &mut ClientState, batch: &request::Batch<'_>) -> Result<QueryResult> {
-        self.coordinate(client, &batch.parameters, |node, client| node.batch(client, batch))
+        self.coordinate(client, &batch.parameters, |node, client| {
+            enum Source {
+                Text(Plan),
+                Prepared(Arc<PreparedStatement>),
+            }
+            let keyspace = batch.parameters.keyspace.or(client.keyspace.as_deref());
+            let source = |entry: &request::BatchEntry<'_>| match entry.statement {
+                BatchStatement::Cql(cql) => plan_of(node, cql, keyspace).map(Source::Text),
+                BatchStatement::Prepared(id) => node.local.prepared.get(id, node.schema).map(Source::Prepared),
+            };
+            let sources: Vec<_> = batch.entries.iter().map(source).try_collect()?;
+            let mut bound = Vec::new();
+            for (source, entry) in sources.iter().zip(&batch.entries) {
+                let plan = match source {
+                    Source::Text(plan) => plan,
+                    Source::Prepared(statement) => &statement.plan,
+                };
+                let (markers, given) = (plan.markers.len(), entry.values.len());
+                ensure!(markers == given, "There were {markers} markers(?) in CQL but {given} bound variables");
+                let Action::Write(write) = &plan.action else {
+                    bail!("Invalid statement in batch: only UPDATE, INSERT and DELETE statements are allowed.")
+                };
+                bound.push((&**write, bind(plan, entry.values, client.version)));
+            }
+            Batch::check(batch.kind, false, bound.iter().map(|(write, _)| *write))?;
+            let items = bound.iter().map(|(write, values)| BatchItem { write, values }).collect_vec();
+            let mut request = Request::new(node, &[], &mut client.warnings, &batch.parameters)?;
+            Batch { kind: Some(batch.kind), timestamp: None, items: &items }.run(&mut request)
+        })
     }
 
-    /// Runs the statements of a `.cql` file in turn, up to the first that fails.
-    pub fn run_script(&self, script: &str) -> std::result::Result<(), ScriptError> {
-        let at = |offset, error| ScriptError { position: Position::of(script, offset), error };
-        // The message's own line and column count from the start of the statement, and would mislead.
-        let syntax = |start, error: SyntaxError| at(start + error.offset, refusal!(Syntax: "{}", error.reason()));
-        let mut client = ClientState::new(Version::V5);
-        let parameters = Parameters::default();
-        for statement in cql::split_statements(script).map_err(|error| syntax(0, error))? {
-            let parsed = cql::parse(statement.text).map_err(|error| syntax(statement.offset, error))?;
-            let result = self.coordinate(&mut client, &parameters, |node, client| {
-                let plan = Plan::new(parsed, node.schema, client.keyspace.as_deref(), &node.cluster.clock)?;
-                ensure!(plan.markers.is_empty(), "A script cannot have bind markers");
-                node.run(&plan, &[], client, &parameters)
-            });
-            result.map_err(|error| at(statement.offset, error))?;
-        }
-        Ok(())
-    }
-
-    fn coordinate(
+    pub(crate) fn coordinate(
         &self,
         client: &mut ClientState,
         parameters: &Parameters<'_>,
@@ -145,155 +171,19 @@ impl Node {
     }
 }
 
-impl Coordinator<'_> {
-    fn query(&self, client: &mut ClientState, cql: &str, parameters: &Parameters<'_>) -> Result<QueryResult> {
-        let plan = self.plan(cql, parameters.keyspace.or(client.keyspace.as_deref()))?;
-        let values = bind(&plan, parameters.values, client.version);
-        ensure!(values.len() == plan.markers.len(), "Invalid amount of bind variables");
-        let mut result = self.run(&plan, &values, client, parameters)?;
-        if let (QueryResult::Rows(rows), true) = (&mut result, parameters.skip_metadata) {
-            rows.metadata.columns = None;
-        }
-        Ok(result)
-    }
+fn plan_of(node: Coordinator<'_>, cql: &str, keyspace: Option<&str>) -> Result<Plan> {
+    let parsed = cql::parse(cql).map_err(|error| ServerError::new(ErrorKind::Syntax, error.message))?;
+    Plan::new(parsed, node.schema, keyspace, &node.cluster.clock)
+}
 
-    fn prepare(&self, client: &mut ClientState, cql: &str, keyspace: Option<&str>) -> Result<QueryResult> {
-        let keyspace = keyspace.or(client.keyspace.as_deref());
-        let plan = self.plan(cql, keyspace)?;
-        let leans_on_use = plan.is_unqualified && !matches!(plan.action, Action::Ddl { .. });
-        let (prepared, is_new) = self.local.prepared.insert(cql, keyspace, plan);
-        if let Some(keyspace) = keyspace.filter(|_| leans_on_use && is_new && !client.was_warned_of_use) {
-            client.warnings.push(format!(
-                "`USE <keyspace>` with prepared statements is considered to be an anti-pattern due to ambiguity in non-qualified \
-                 table names. Please consider removing instances of `Session#setKeyspace(<keyspace>)`, `Session#execute(\"USE \
-                 <keyspace>\")` and `cluster.newSession(<keyspace>)` from your code, and always use fully qualified table names \
-                 (e.g. <keyspace>.<table>). Keyspace used: {keyspace}, statement keyspace: {keyspace}, statement id: {}",
-                hex::encode(&prepared.id)
-            ));
-            client.was_warned_of_use = true;
-        }
-        Ok(QueryResult::Prepared(prepared.into()))
-    }
-
-    fn execute(
-        &self,
-        client: &mut ClientState,
-        id: &[u8],
-        result_metadata_id: &[u8],
-        parameters: &Parameters<'_>,
-    ) -> Result<QueryResult> {
-        let statement = self.local.prepared.get(id, self.schema)?;
-        let PreparedStatement { plan, metadata_id, .. } = &*statement;
-        let values = bind(plan, parameters.values, client.version);
-        let (markers, given) = (plan.markers.len(), values.len());
-        ensure!(markers == given, "there were {markers} markers(?) in CQL but {given} bound variables");
-        let mut result = self.run(plan, &values, client, parameters)?;
-        // Only a SELECT's columns were announced; those of a conditional write differ from call to call.
-        if let (QueryResult::Rows(rows), Some(_)) = (&mut result, plan.result_columns()) {
-            if client.version >= Version::V5 && result_metadata_id != metadata_id {
-                rows.metadata.new_metadata_id = Some(Bytes::copy_from_slice(metadata_id));
-            } else if parameters.skip_metadata {
-                rows.metadata.columns = None;
-            }
-        }
-        Ok(result)
-    }
-
-    fn batch(&self, client: &mut ClientState, batch: &request::Batch<'_>) -> Result<QueryResult> {
-        enum Source {
-            Text(Plan),
-            Prepared(Arc<PreparedStatement>),
-        }
-        let keyspace = batch.parameters.keyspace.or(client.keyspace.as_deref());
-        let source = |entry: &request::BatchEntry<'_>| match entry.statement {
-            BatchStatement::Cql(cql) => self.plan(cql, keyspace).map(Source::Text),
-            BatchStatement::Prepared(id) => self.local.prepared.get(id, self.schema).map(Source::Prepared),
-        };
-        let sources: Vec<_> = batch.entries.iter().map(source).try_collect()?;
-        let mut bound = Vec::new();
-        for (source, entry) in sources.iter().zip(&batch.entries) {
-            let plan = match source {
-                Source::Text(plan) => plan,
-                Source::Prepared(statement) => &statement.plan,
-            };
-            let (markers, given) = (plan.markers.len(), entry.values.len());
-            ensure!(markers == given, "There were {markers} markers(?) in CQL but {given} bound variables");
-            let Action::Write(write) = &plan.action else {
-                bail!("Invalid statement in batch: only UPDATE, INSERT and DELETE statements are allowed.")
-            };
-            bound.push((&**write, bind(plan, entry.values, client.version)));
-        }
-        let kind = match batch.kind {
-            request::BatchKind::Logged => BatchKind::Logged,
-            request::BatchKind::Unlogged => BatchKind::Unlogged,
-            request::BatchKind::Counter => BatchKind::Counter,
-        };
-        Batch::check(kind, false, bound.iter().map(|(write, _)| *write))?;
-        let items = bound.iter().map(|(write, values)| BatchItem { write, values }).collect_vec();
-        let mut request = self.request(&[], &mut client.warnings, &batch.parameters)?;
-        Batch { kind: Some(kind), timestamp: None, items: &items }.run(&mut request)
-    }
-
-    fn plan(&self, cql: &str, keyspace: Option<&str>) -> Result<Plan> {
-        let parsed = cql::parse(cql).map_err(|error| ServerError::new(ErrorKind::Syntax, error.message))?;
-        Plan::new(parsed, self.schema, keyspace, &self.cluster.clock)
-    }
-
-    fn request<'r>(
-        &'r self,
-        values: &'r [wire::Value<'r>],
-        warnings: &'r mut Vec<String>,
-        parameters: &'r Parameters<'r>,
-    ) -> Result<Request<'r>> {
-        ensure!(parameters.page_size != Some(0), Protocol: "The page size cannot be 0");
-        let (least, most) = (i64::MIN, i64::MAX);
-        ensure!(
-            parameters.timestamp != Some(least),
-            Protocol: "Out of bound timestamp, must be in [{}, {most}] (got {least})",
-            least + 1
-        );
-        let clock = &self.cluster.clock;
-        let now = parameters.now_in_seconds.map_or_else(|| clock.millis() / 1000, i64::from);
-        let scope = Scope { values, clock, now, row: None, aggregates: &[] };
-        Ok(Request { schema: self.schema, coordinator: *self, parameters, scope, warnings })
-    }
-
-    fn run(
-        &self,
-        plan: &Plan,
-        values: &[wire::Value<'_>],
-        client: &mut ClientState,
-        parameters: &Parameters<'_>,
-    ) -> Result<QueryResult> {
-        let schema = self.schema;
-        let request = &mut self.request(values, &mut client.warnings, parameters)?;
-        match &plan.action {
-            Action::Select(select) => select.run(request).map(QueryResult::Rows),
-            Action::Write(write) => {
-                Batch { kind: None, timestamp: None, items: &[BatchItem { write, values }] }.run(request)
-            }
-            Action::Batch { kind, timestamp, writes } => {
-                let items = writes.iter().map(|write| BatchItem { write, values }).collect_vec();
-                Batch { kind: Some(*kind), timestamp: timestamp.as_ref(), items: &items }.run(request)
-            }
-            Action::Use(keyspace) => {
-                ensure!(schema.keyspace(keyspace).is_some(), "Keyspace '{keyspace}' does not exist");
-                client.keyspace = Some(keyspace.clone());
-                Ok(QueryResult::SetKeyspace(keyspace.clone()))
-            }
-            Action::Truncate { keyspace, table } => {
-                let (keyspace, table) = schema.existing_table(keyspace, table)?;
-                ddl::ensure_modifiable(keyspace)?;
-                self.truncate(table).map(|()| QueryResult::Void)
-            }
-            Action::Ddl { keyspace, ddl } => self.cluster.change_schema(self.topology, keyspace, ddl, request.warnings),
-            Action::Describe(target) => {
-                // As in Cassandra, the keyspace of a v5 request does not count here.
-                let keyspace = client.keyspace.as_deref();
-                describe::run(target, self, keyspace, parameters).map(QueryResult::Rows)
-            }
-        }
-    }
+fn use_warning(keyspace: &str, statement_id: &[u8]) -> String {
+    format!(
+        "`USE <keyspace>` with prepared statements is considered to be an anti-pattern due to ambiguity in non-qualified \
+         table names. Please consider removing instances of `Session#setKeyspace(<keyspace>)`, `Session#execute(\"USE \
+         <keyspace>\")` and `cluster.newSession(<keyspace>)` from your code, and always use fully qualified table names \
+         (e.g. <keyspace>.<table>). Keyspace used: {keyspace}, statement keyspace: {keyspace}, statement id: {}",
+        hex::encode(statement_id)
+    )
 }
 
 /// A request's values in the order of the markers. Too few come back if a named marker has none.

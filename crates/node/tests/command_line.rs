@@ -60,6 +60,32 @@ fn it_listens_where_it_is_told() {
 }
 
 #[test]
+fn each_script_starts_in_the_keyspace_that_is_named() {
+    let files = Files::new();
+    let schema = files.write("schema.cql", "CREATE TABLE notes (id int PRIMARY KEY); USE system;");
+    let rows = files.write("rows.cql", "INSERT INTO notes (id) VALUES (1);");
+    let directory = files.0.path().join("data");
+    for _ in 0..2 {
+        let node = start(&[
+            "--keyspace",
+            "Shop",
+            "--init",
+            &schema,
+            "--init",
+            &rows,
+            "--data-dir",
+            directory.to_str().unwrap(),
+        ]);
+        let found = Connection::open(node.address, Version::V5).unwrap().query("SELECT id FROM shop.notes").unwrap();
+        assert!(matches!(found, QueryResult::Rows(rows) if rows.len() == 1));
+    }
+    assert!(
+        failure(&["--keyspace", "my-shop"]).ends_with("cannot use the keyspace my-shop: in CQL that is not a name")
+    );
+    assert!(failure(&["--keyspace", "system"]).ends_with("System keyspace 'system' is not user-modifiable"));
+}
+
+#[test]
 fn a_port_in_use_is_named() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();

@@ -9,8 +9,8 @@ use cassandra_protocol::response::{ErrorKind, QueryResult, Rows, ServerError};
 
 fn node_with(script: &str) -> Node {
     let node = Node::new(Config::default());
-    let keyspace = "CREATE KEYSPACE k WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}; USE k;";
-    node.run_script(&format!("{keyspace} {script}")).unwrap();
+    let keyspace = "CREATE KEYSPACE k WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1};";
+    node.run_script(&format!("{keyspace} {script}"), Some("k")).unwrap();
     node
 }
 
@@ -101,7 +101,7 @@ fn a_prepared_statement_is_forgotten_when_its_own_table_changes() {
 
 #[test]
 fn a_script_error_gives_the_line_and_column_in_the_file() {
-    let error = |script| node_with("").run_script(script).unwrap_err().to_string();
+    let error = |script| node_with("").run_script(script, None).unwrap_err().to_string();
     assert_eq!(error("\u{feff}USE k;\r\n\r\n  SELECT * FROM t;"), "3:3: table t does not exist");
     assert!(
         error("USE k;\n-- é\nSELECT *\n/* é */ FORM t").starts_with("4:9: mismatched input 'FORM' expecting K_FROM")
@@ -139,7 +139,7 @@ fn work_that_could_run_away_is_done_quickly_or_refused() {
         (format!("SELECT (varint) {} FROM t", "9".repeat(1_000_000)), "more than 100000 digits"),
         (doubling, "more than 10000 types"),
     ] {
-        let error = node.run_script(&format!("USE k; {script}")).unwrap_err().to_string();
+        let error = node.run_script(&script, Some("k")).unwrap_err().to_string();
         assert!(error.contains(complaint), "{error}");
     }
 }

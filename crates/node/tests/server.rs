@@ -20,7 +20,7 @@ fn shop() -> Server {
     let server = Server::start(Options::default()).unwrap();
     let schema = "CREATE KEYSPACE shop WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1};
                   CREATE TABLE shop.notes (id int PRIMARY KEY, body text);";
-    server.node().run_script(schema).unwrap();
+    server.node().run_script(schema, None).unwrap();
     server
 }
 

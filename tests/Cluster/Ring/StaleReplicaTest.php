@@ -57,6 +57,28 @@ final class StaleReplicaTest extends RingTestCase
         }
     }
 
+    public static function wideDeletions(): iterable
+    {
+        yield 'a partition' => ['DELETE FROM events USING TIMESTAMP 5 WHERE k = 1'];
+        yield 'a range' => ['DELETE FROM events USING TIMESTAMP 5 WHERE k = 1 AND c > 1'];
+    }
+
+    /** @dataProvider wideDeletions */
+    public function testAReadCopiesATombstoneThatHidesNothingYet(string $deletion): void
+    {
+        $this->start(3);
+        $this->via(1, 'ALL', 'INSERT INTO events (k, c, tags) VALUES (1, 1, {1}) USING TIMESTAMP 9');
+        $this->cluster->node(3)->isolate();
+        $this->via(1, 'QUORUM', $deletion);
+        $this->cluster->dropHints();
+        $this->cluster->resume();
+
+        $this->events(3, 'QUORUM');
+        $this->via(1, 'ALL', 'INSERT INTO events (k, c) VALUES (1, 2) USING TIMESTAMP 1');
+
+        self::assertSame([[1, [1]]], $this->events(3, 'ONE'));
+    }
+
     public function testHintsWaitForTheNodeThatHoldsThem(): void
     {
         $this->start(3);

@@ -13,8 +13,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use table::Table;
 
-use crate::golden::Difference;
-use crate::{Session, Statement, Transcript};
+use crate::{Difference, Session, Statement, Transcript};
 
 const ROUND_LENGTH: usize = 250;
 const MOST_DIFFERENCES: usize = 20;
@@ -83,8 +82,9 @@ pub fn round(seed: u64) -> Vec<Statement> {
     let table = Table::random(format!("t{seed}"), &mut rng);
     let mut statements: Vec<_> = table.definition().into_iter().map(Statement::new).collect();
     let timestamp = (!table.has_counters() && rng.u8(..3) > 0).then_some(10);
-    let inserts_expire = table.default_ttl > 0 || rng.bool();
-    let mut round = Round { table: &table, rng, timestamp, inserts_expire };
+    let cells_expire = !table.has_counters() && (table.default_ttl > 0 || !table.has_attached_index() || rng.bool());
+    let inserts_expire = table.default_ttl > 0 || (cells_expire && rng.bool());
+    let mut round = Round { table: &table, rng, timestamp, cells_expire, inserts_expire };
     let mut now = START_OF_TIME;
     while statements.len() < ROUND_LENGTH {
         now += i32::from(round.chance(10));
@@ -100,6 +100,7 @@ struct Round<'a> {
     rng: Rng,
     /// Writes carry timestamps close to this one. Without it the server stamps them, and they may be conditional.
     timestamp: Option<i64>,
+    cells_expire: bool,
     /// If so, reads select every regular column: whether Cassandra sees a row by an older cell that was not selected
     /// depends on when it last flushed.
     inserts_expire: bool,

@@ -2,7 +2,7 @@ use super::Round;
 use super::table::{Column, Shape, names};
 use crate::Statement;
 
-impl Round<'_> {
+impl<'a> Round<'a> {
     pub(super) fn read(&mut self) -> Statement {
         let table = self.table;
         let is_distinct = self.chance(7);
@@ -14,9 +14,10 @@ impl Round<'_> {
             relations.extend(self.clustering_range(30));
         }
         let is_filtered = !is_distinct && self.chance(25);
-        if is_filtered {
-            relations.extend((0..self.rng.u8(1..3)).map(|_| self.filter()));
-        }
+        let filtered: Vec<_> =
+            (0..if is_filtered { self.rng.u8(1..3) } else { 0 }).map(|_| self.filtered_column()).collect();
+        relations.extend(filtered.iter().map(|column| self.filter(column)));
+        let may_limit = is_keyed || !filtered.iter().any(|column| self.lets_dead_cells_match(column));
 
         let is_ordered = is_keyed && !is_distinct && !table.clustering.is_empty() && self.chance(35);
         let rest = if self.inserts_expire { format!(", {}", names(&table.regular)) } else { String::new() };
@@ -45,17 +46,17 @@ impl Round<'_> {
         if is_ordered {
             cql += &format!(" ORDER BY {}", table.order(self.rng.usize(1..=table.clustering.len()), self.chance(80)));
         }
-        if !is_distinct && is_aggregate == is_grouped && self.chance(15) {
+        if may_limit && !is_distinct && is_aggregate == is_grouped && self.chance(15) {
             cql += &format!(" PER PARTITION LIMIT {}", self.rng.u8(1..4));
         }
-        if self.chance(25) {
+        if may_limit && self.chance(25) {
             cql += &format!(" LIMIT {}", self.rng.u8(1..8));
         }
         if is_filtered && self.chance(90) {
             cql += " ALLOW FILTERING";
         }
         Statement {
-            page_size: self.pick(&[Some(1), Some(2), Some(3), Some(5), Some(5000), None]),
+            page_size: self.pick(&[Some(1), Some(2), Some(3), Some(5), Some(5000), None]).filter(|_| may_limit),
             ..Statement::new(cql)
         }
     }
@@ -71,9 +72,19 @@ impl Round<'_> {
         relations
     }
 
-    /// A relation on any column, but mostly on one outside the primary key.
-    fn filter(&mut self) -> String {
-        let column = if self.chance(35) { self.pick(&self.table.columns()) } else { self.column(&self.table.regular) };
+    /// Any column, but mostly one outside the primary key.
+    fn filtered_column(&mut self) -> &'a Column {
+        if self.chance(35) { self.pick(&self.table.columns()) } else { self.column(&self.table.regular) }
+    }
+
+    /// Whether a replica of Cassandra's may pass rows that the coordinator then drops. They use up a scan's page or
+    /// limit, and the scan ends early.
+    fn lets_dead_cells_match(&self, column: &Column) -> bool {
+        let is_collection = matches!(column.shape, Shape::List(_) | Shape::Set(_) | Shape::Map(..));
+        (is_collection && self.table.is_static(column)) || (self.cells_expire && self.table.has_attached_index())
+    }
+
+    fn filter(&mut self, column: &Column) -> String {
         let (name, rng) = (&column.name, &mut self.rng);
         match (column.shape, rng.u8(..3)) {
             (Shape::Map(keys, _), 0) => format!("{name} CONTAINS KEY {}", keys.value(rng)),

@@ -188,6 +188,14 @@ impl Table {
         matches!(self.regular[0].shape, Shape::Counter)
     }
 
+    pub(super) fn has_attached_index(&self) -> bool {
+        self.indexes.iter().any(|(_, kind)| !kind.is_empty())
+    }
+
+    pub(super) fn is_static(&self, column: &Column) -> bool {
+        self.statics.iter().any(|other| other.name == column.name)
+    }
+
     pub(super) fn columns(&self) -> Vec<&Column> {
         [&self.partition, &self.clustering, &self.statics, &self.regular].into_iter().flatten().collect()
     }
@@ -205,8 +213,7 @@ impl Table {
                 Shape::Point => format!("{name}_point"),
                 Shape::Counter => "counter".to_owned(),
             };
-            let is_static = self.statics.iter().any(|other| other.name == column.name);
-            cql += &format!("{} {ty}{}, ", column.name, if is_static { " STATIC" } else { "" });
+            cql += &format!("{} {ty}{}, ", column.name, if self.is_static(column) { " STATIC" } else { "" });
         }
         cql += &format!("PRIMARY KEY (({})", names(&self.partition));
         cql.extend(self.clustering.iter().flat_map(|column| [", ", &column.name]));

@@ -82,7 +82,7 @@ impl<'a> Round<'a> {
     }
 
     fn are_static(&self, cells: &[&Column]) -> bool {
-        cells.iter().all(|cell| self.table.statics.iter().any(|column| column.name == cell.name))
+        cells.iter().all(|cell| self.table.is_static(cell))
     }
 
     /// The rest of a statement that names whole rows, or only the static row.
@@ -159,7 +159,7 @@ impl<'a> Round<'a> {
             *timestamp += i64::from(self.rng.u8(..6) == 0);
             options.push(format!("TIMESTAMP {}", *timestamp - self.rng.i64(0..4)));
         }
-        if may_expire && !self.table.has_counters() && self.chance(20) {
+        if may_expire && self.cells_expire && self.chance(20) {
             options.push(format!("TTL {}", self.rng.u8(..6)));
         }
         if options.is_empty() { String::new() } else { format!(" USING {}", options.join(" AND ")) }

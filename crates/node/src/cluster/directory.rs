@@ -59,7 +59,8 @@ impl Cluster {
         let topology = self.topology();
         self.save_ring(&topology)?;
         let mut schema = Schema::clone(&self.schema());
-        for keyspace in directory.keyspaces()? {
+        for mut keyspace in directory.keyspaces()? {
+            keyspace.derive_strategy();
             topology.nodes().try_for_each(|member| member.replica.migrate(None, Some(&keyspace)))?;
             schema.keyspaces.insert(keyspace.name.to_string(), Arc::new(keyspace));
         }

@@ -13,9 +13,8 @@ use uuid::Uuid;
 
 use super::NodeSpec;
 use super::hints::Hints;
-use crate::prepared::PreparedStatements;
-use crate::replica::Replica;
-use crate::storage::DataDirectory;
+use crate::statement::PreparedStatements;
+use crate::storage::{DataDirectory, Replica};
 
 /// More replication settings than a schema is likely to have at once.
 const CACHED_PLACEMENTS: usize = 64;
@@ -92,7 +91,6 @@ impl Member {
             started_at: now,
             condition: Condition::default(),
             lost: BTreeMap::new(),
-
             hints: Hints::new(directory),
             prepared: PreparedStatements::default(),
         }
@@ -151,9 +149,9 @@ impl Topology {
 
     pub(crate) fn replicas<'a>(
         &'a self,
-        placement: &'a Placement,
+        placement: &Placement,
         token: Token,
-    ) -> impl Iterator<Item = &'a Member> + Clone + use<'a> {
+    ) -> impl Iterator<Item = &'a Member> + Clone {
         placement[self.ring.range_of(token)].iter().map(|id| &self.members[*id])
     }
 }

@@ -12,7 +12,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use cassandra_protocol::Consistency;
-use cassandra_protocol::response::WriteType;
+use cassandra_protocol::response::{Acknowledgements, WriteType};
 use cassandra_protocol::ring::Replication;
 use parking_lot::MutexGuard;
 
@@ -101,8 +101,7 @@ impl<'a> Coordinator<'a> {
     }
 
     fn route(&self, table: &Table) -> Result<(Quota<'a>, Placement)> {
-        let keyspace = self.schema.keyspace(&table.keyspace);
-        let strategy = &keyspace.ok_or_else(|| refusal!("keyspace {} does not exist", table.keyspace))?.strategy;
+        let strategy = &self.schema.existing_keyspace(&table.keyspace)?.strategy;
         Ok((
             Quota { consistency: self.consistency, strategy, coordinator: self.local },
             self.topology.placement(strategy),
@@ -115,7 +114,7 @@ impl<'a> Coordinator<'a> {
         quota: Quota<'_>,
         replicas: impl Iterator<Item = &'m Member>,
         default_timeout: Duration,
-    ) -> std::result::Result<Vec<&'m Member>, cassandra_protocol::response::Acknowledgements> {
+    ) -> std::result::Result<Vec<&'m Member>, Acknowledgements> {
         let timeout = self.cluster.timeout.unwrap_or(default_timeout);
         let outcome = quota.fastest(replicas, timeout);
         self.waited.set(self.waited.get().max(outcome.as_ref().map_or(timeout, |(_, time)| *time)));
@@ -141,7 +140,7 @@ impl<'a> Coordinator<'a> {
     }
 }
 
-pub(crate) fn timeout_message(received: i32) -> String {
+fn timeout_message(received: i32) -> String {
     format!("Operation timed out - received only {received} responses.")
 }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 use cassandra_protocol::Token;
 use itertools::Itertools;
 
+use super::quota::Quota;
 use super::{Coordinator, RANGE_TIMEOUT, READ_TIMEOUT, quorum_of, timeout_message};
 use crate::cluster::{Member, Versions};
 use crate::error::{ErrorKind, Result, ServerError};
@@ -38,14 +39,11 @@ impl<'a> Coordinator<'a> {
     /// The replicas that a read of this token goes to. Those that are slow or silent are passed over if others will do,
     /// which in Cassandra is the work of the dynamic snitch and of speculative retry.
     fn contacts(&self, table: &Table, token: Token, timeout: Duration) -> Result<Vec<&'a Member>> {
-        let (mut quota, placement) = self.route(table)?;
-        let topology = self.topology;
-        let replicas = placement[topology.ring.range_of(token)].iter().map(|id| &topology.members[*id]);
+        let (quota, placement) = self.route(table)?;
+        let replicas = self.topology.replicas(&placement, token);
         quota.ensure_available(replicas.clone())?;
         if self.consistency.is_serial() {
-            quota.consistency = quorum_of(self.consistency);
-            quota.ensure_available(replicas.clone())?;
-            quota.consistency = self.consistency;
+            Quota { consistency: quorum_of(self.consistency), ..quota }.ensure_available(replicas.clone())?;
         }
         self.gather(quota, replicas, timeout).map_err(|replicas| {
             let kind = ErrorKind::ReadTimeout { replicas, data_present: replicas.received > 0 };

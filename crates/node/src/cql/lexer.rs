@@ -2,19 +2,14 @@
 //! `P1D` is one too but `P1Dx` is a name, and `a-1` is a name followed by a negative number.
 
 use super::SyntaxError;
+use super::ast::LiteralKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     /// A keyword or an unquoted name.
     Word,
     QuotedName,
-    String,
-    Integer,
-    Float,
-    Boolean,
-    Duration,
-    Uuid,
-    Hex,
+    Literal(LiteralKind),
     Symbol,
     End,
 }
@@ -82,9 +77,11 @@ impl<'a> Lexer<'a> {
         let bytes = rest.as_bytes();
         let (kind, length) = match bytes {
             [] => (Kind::End, 0),
-            [b'\'', ..] => (Kind::String, quoted(bytes).ok_or_else(|| self.unclosed("'''"))?),
+            [b'\'', ..] => (Kind::Literal(LiteralKind::String), quoted(bytes).ok_or_else(|| self.unclosed("'''"))?),
             [b'"', ..] => (Kind::QuotedName, quoted(bytes).ok_or_else(|| self.unclosed("'\"'"))?),
-            [b'$', b'$', ..] => (Kind::String, rest[2..].find("$$").ok_or_else(|| self.unclosed("'$'"))? + 4),
+            [b'$', b'$', ..] => {
+                (Kind::Literal(LiteralKind::String), rest[2..].find("$$").ok_or_else(|| self.unclosed("'$'"))? + 4)
+            }
             [b'<' | b'>' | b'!' | b'+' | b'-', b'=', ..] | [b'.', b'.', ..] => (Kind::Symbol, 2),
             [first, ..] if first.is_ascii_alphanumeric() || *first == b'-' => longest_bare_token(rest),
             [first, ..] if b"()[]{}<>=+*/%,.:;?".contains(first) => (Kind::Symbol, 1),
@@ -155,8 +152,8 @@ fn longest_bare_token(text: &str) -> (Kind, usize) {
     };
     let is_word = |name: &str| unsigned[..word].eq_ignore_ascii_case(name.as_bytes());
     let word = match sign {
-        _ if is_word("nan") || is_word("infinity") => (Kind::Float, sign + word),
-        0 if is_word("true") || is_word("false") => (Kind::Boolean, word),
+        _ if is_word("nan") || is_word("infinity") => (Kind::Literal(LiteralKind::Float), sign + word),
+        0 if is_word("true") || is_word("false") => (Kind::Literal(LiteralKind::Boolean), word),
         0 => (Kind::Word, word),
         _ => (Kind::Symbol, 1),
     };
@@ -166,9 +163,9 @@ fn longest_bare_token(text: &str) -> (Kind, usize) {
     [
         word,
         (number_kind, signed(number_length)),
-        (Kind::Duration, signed(unit_duration(unsigned).max(iso_duration(unsigned)))),
-        (Kind::Hex, hex),
-        (Kind::Uuid, shaped(bytes, b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")),
+        (Kind::Literal(LiteralKind::Duration), signed(unit_duration(unsigned).max(iso_duration(unsigned)))),
+        (Kind::Literal(LiteralKind::Hex), hex),
+        (Kind::Literal(LiteralKind::Uuid), shaped(bytes, b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")),
     ]
     .into_iter()
     .max_by_key(|&(_, length)| length)
@@ -196,9 +193,9 @@ fn shaped(bytes: &[u8], shape: &[u8]) -> usize {
 fn number(bytes: &[u8]) -> (Kind, usize) {
     let whole = digits(bytes);
     let mut end = match &bytes[whole..] {
-        _ if whole == 0 => return (Kind::Integer, 0),
+        _ if whole == 0 => return (Kind::Literal(LiteralKind::Integer), 0),
         // In a slice, `1..2` is a range of integers and `1...2` starts at a float.
-        [b'.', b'.', b'.', ..] => return (Kind::Float, whole + 1),
+        [b'.', b'.', b'.', ..] => return (Kind::Literal(LiteralKind::Float), whole + 1),
         [b'.', b'.', ..] => whole,
         [b'.', fraction @ ..] => whole + 1 + digits(fraction),
         _ => whole,
@@ -210,7 +207,7 @@ fn number(bytes: &[u8]) -> (Kind, usize) {
             end += 1 + sign + exponent;
         }
     }
-    (if end == whole { Kind::Integer } else { Kind::Float }, end)
+    (if end == whole { Kind::Literal(LiteralKind::Integer) } else { Kind::Literal(LiteralKind::Float) }, end)
 }
 
 /// `1h30m`.
@@ -255,6 +252,7 @@ fn iso_duration(bytes: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::Kind::*;
+    use super::LiteralKind::*;
     use super::*;
 
     fn tokens(text: &str) -> Vec<(Kind, &str)> {
@@ -266,15 +264,18 @@ mod tests {
 
     #[test]
     fn the_longest_token_wins() {
-        assert_eq!(tokens("1d P1D P1Dx"), [(Duration, "1d"), (Duration, "P1D"), (Word, "P1Dx")]);
-        assert_eq!(tokens("a-1 - -NaN"), [(Word, "a"), (Integer, "-1"), (Symbol, "-"), (Float, "-NaN")]);
-        assert_eq!(tokens("1..2.5e3"), [(Integer, "1"), (Symbol, ".."), (Float, "2.5e3")]);
+        assert_eq!(tokens("1d P1D P1Dx"), [(Literal(Duration), "1d"), (Literal(Duration), "P1D"), (Word, "P1Dx")]);
+        assert_eq!(
+            tokens("a-1 - -NaN"),
+            [(Word, "a"), (Literal(Integer), "-1"), (Symbol, "-"), (Literal(Float), "-NaN")]
+        );
+        assert_eq!(tokens("1..2.5e3"), [(Literal(Integer), "1"), (Symbol, ".."), (Literal(Float), "2.5e3")]);
         let uuid = "123e4567-e89b-12d3-a456-426614174000";
-        assert_eq!(tokens(uuid), [(Uuid, uuid)]);
+        assert_eq!(tokens(uuid), [(Literal(Uuid), uuid)]);
     }
 
     #[test]
     fn comments_and_quotes_hide_each_other() {
-        assert_eq!(tokens("'--' /* ' */ $$it's$$ // \"\n"), [(String, "'--'"), (String, "$$it's$$")]);
+        assert_eq!(tokens("'--' /* ' */ $$it's$$ // \"\n"), [(Literal(String), "'--'"), (Literal(String), "$$it's$$")]);
     }
 }

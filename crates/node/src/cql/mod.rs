@@ -7,7 +7,7 @@ mod script;
 
 use std::borrow::Cow;
 
-pub use parser::{MAX_DEPTH, parse};
+pub use parser::parse;
 pub use script::{ScriptStatement, split_statements};
 
 /// Text that is not CQL.
@@ -50,8 +50,13 @@ impl SyntaxError {
 }
 
 /// A name as it must be written in CQL to mean itself.
-pub fn quote_name(name: &str) -> Cow<'_, str> {
+pub(crate) fn quote_name(name: &str) -> Cow<'_, str> {
     let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_');
     if plain && !lexer::is_reserved(name) { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")).into() }
+}
+
+/// Text as a string literal.
+pub(crate) fn quote_text(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }

@@ -1,11 +1,13 @@
 use cassandra_protocol::CqlType;
 use itertools::Itertools;
 
-use super::{OptionMap, ensure_known, is_plain_name, map_of, replace_table};
+use super::property::{OptionMap, ensure_known, map_of};
+use super::{is_plain_name, replace_table};
 use crate::cql::ast::{CreateIndex, IndexedPart};
 use crate::cql::quote_name;
 use crate::error::{Result, bail, ensure, refusal, unsupported};
-use crate::schema::{Column, ColumnKind, Index, IndexKind, Keyspace, Similarity, Table};
+use crate::schema::{Column, ColumnKind, Index, IndexKind, Keyspace, Table};
+use crate::value::similarity::Similarity;
 
 const TEXT_OPTIONS: [&str; 3] = ["case_sensitive", "normalize", "ascii"];
 const VECTOR_OPTIONS: [&str; 4] =

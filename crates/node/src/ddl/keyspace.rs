@@ -1,6 +1,5 @@
-use cassandra_protocol::ring::Replication;
-
-use super::{OptionMap, Surroundings, boolean_of, ensure_known, is_plain_name, map_of};
+use super::property::{OptionMap, boolean_of, ensure_known, map_of, qualified};
+use super::{Surroundings, is_plain_name};
 use crate::cql::ast::Properties;
 use crate::error::{Result, bail, ensure};
 use crate::schema::{Keyspace, KeyspaceKind};
@@ -26,15 +25,7 @@ pub(super) fn check_new(name: &str, properties: &Properties) -> Result<()> {
 }
 
 pub(super) fn create(name: &str, properties: &Properties, surroundings: &mut Surroundings<'_>) -> Result<Keyspace> {
-    let mut keyspace = Keyspace {
-        name: name.into(),
-        kind: KeyspaceKind::User,
-        replication: OptionMap::new(),
-        strategy: Replication::Other,
-        durable_writes: true,
-        tables: Default::default(),
-        types: Default::default(),
-    };
+    let mut keyspace = Keyspace::new(name, KeyspaceKind::User);
     alter(&mut keyspace, properties, surroundings)?;
     ensure!(!keyspace.replication.is_empty(), Config: "Missing replication strategy class");
     Ok(keyspace)
@@ -50,7 +41,7 @@ pub(super) fn alter(
         keyspace.durable_writes = boolean_of("durable_writes", durable)?;
     }
     let Some(class) = replication.remove("class") else { return Ok(()) };
-    let class = if class.contains('.') { class } else { format!("{PACKAGE}{class}") };
+    let class = qualified(PACKAGE, &class);
     let strategy = class.strip_prefix(PACKAGE).unwrap_or(&class);
     let mut previous = keyspace.replication.clone();
     let is_new = previous.remove("class").is_none();
@@ -89,8 +80,8 @@ pub(super) fn alter(
         surroundings.warnings.push(warning.to_owned());
     }
     replication.insert("class".to_owned(), class);
-    keyspace.strategy = Replication::from_options(replication.iter().map(|(name, value)| (&**name, &**value)));
     keyspace.replication = replication;
+    keyspace.derive_strategy();
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 mod index;
 mod keyspace;
 mod options;
+mod property;
 mod table;
 mod user_type;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use cassandra_protocol::response::{Change as Verb, SchemaChange, SchemaTarget};
 
 pub(crate) use self::options::{MAX_TTL, defaults as default_options};
-use crate::cql::ast::{AbsentObject, Change, Ddl, Properties, Property};
+use crate::cql::ast::{AbsentObject, Change, Ddl};
 use crate::error::{ErrorKind, Result, ServerError, bail, ensure, refusal, unsupported};
 use crate::schema::{Keyspace, KeyspaceKind, Schema, Table};
 
@@ -177,39 +178,4 @@ fn already_exists(keyspace: &str, table: &str) -> ServerError {
 /// Keyspaces, tables and indexes become directory names in Cassandra, which limits their characters.
 fn is_plain_name(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-}
-
-fn ensure_known(properties: &Properties, is_known: impl Fn(&str) -> bool) -> Result<()> {
-    match properties.keys().find(|name| !is_known(name)) {
-        Some(name) => bail!(Syntax: "Unknown property '{name}'"),
-        None => Ok(()),
-    }
-}
-
-type OptionMap = std::collections::BTreeMap<String, String>;
-
-fn text_of<'a>(name: &str, property: &'a Property) -> Result<&'a str> {
-    match property {
-        Property::Text(text) => Ok(text),
-        Property::Map(_) => bail!(Syntax: "Invalid value for property '{name}'. It should be a string"),
-    }
-}
-
-fn map_of(name: &str, property: &Property) -> Result<OptionMap> {
-    match property {
-        Property::Map(map) => Ok(map.clone()),
-        Property::Text(_) => bail!(Syntax: "Invalid value for property '{name}'. It should be a map."),
-    }
-}
-
-fn boolean_of(name: &str, property: &Property) -> Result<bool> {
-    let text = text_of(name, property)?;
-    match text.to_ascii_lowercase().as_str() {
-        "1" | "true" | "yes" => Ok(true),
-        "0" | "false" | "no" => Ok(false),
-        _ => bail!(
-            Syntax: "Invalid boolean value {text} for '{name}'. Positive values can be '1', 'true' or 'yes'. \
-            Negative values can be '0', 'false' or 'no'."
-        ),
-    }
 }

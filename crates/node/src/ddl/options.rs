@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{OptionMap, boolean_of, ensure_known, map_of, text_of};
+use super::property::{OptionMap, boolean_of, ensure_known, map_of, qualified, text_of};
 use crate::cql::ast::{Properties, Property};
 use crate::error::{Result, bail, ensure, refusal};
 use crate::schema::{OptionValue, TableOptions};
@@ -179,10 +179,6 @@ fn caching(mut given: OptionMap) -> Result<OptionMap> {
         given.keys().join(", ")
     );
     Ok(OptionMap::from([("keys".to_owned(), keys), ("rows_per_partition".to_owned(), rows)]))
-}
-
-fn qualified(package: &str, class: &str) -> String {
-    if class.contains('.') { class.to_owned() } else { format!("{package}{class}") }
 }
 
 fn compaction(mut options: OptionMap) -> Result<OptionMap> {

@@ -4,7 +4,8 @@ use cassandra_protocol::CqlType;
 use itertools::Itertools;
 use uuid::Uuid;
 
-use super::{is_plain_name, options, text_of};
+use super::property::text_of;
+use super::{is_plain_name, options};
 use crate::cql::ast::{AlterTable, ColumnDefinition, CreateTable, QualifiedName};
 use crate::error::{Result, bail, ensure, refusal};
 use crate::schema::{Column, ColumnId, ColumnKind, DataType, DroppedColumn, Keyspace, Table, resolve_type};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::fit::{Fit, function_fit};
+use super::function::{Argument, Body, Function, arithmetic, generic, overloads};
 use super::{AggregateCall, Checker, Receiver, Term};
 use crate::cql::ast::Expr;
 use crate::error::{Result, bail, ensure};
-use crate::function::{Argument, Body, Function, arithmetic, generic, overloads};
 use crate::schema::DataType;
 
 /// Whether this is `count(*)`, or `count(1)`, which means the same.

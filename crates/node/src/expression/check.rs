@@ -9,11 +9,11 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::fit::Fit;
+use super::function::Function;
 use super::{AggregateCall, Scope, Term};
 use crate::clock::Clock;
 use crate::cql::ast::{Expr, LiteralKind};
 use crate::error::{Result, bail, ensure, refusal};
-use crate::function::Function;
 use crate::schema::{Column, ColumnKind, DataType, Keyspace, Table, resolve_type};
 use crate::value::text;
 

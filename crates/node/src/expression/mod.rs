@@ -4,6 +4,7 @@
 mod call;
 mod check;
 mod fit;
+pub(crate) mod function;
 mod select;
 
 use std::sync::Arc;
@@ -12,13 +13,13 @@ use cassandra_protocol::value::compare;
 use cassandra_protocol::{CqlType, wire};
 use itertools::Itertools;
 
+use self::function::Function;
 pub(crate) use check::{Checker, Markers, Receiver};
 pub(crate) use select::AggregateCall;
 
 use crate::clock::Clock;
 use crate::cql::ast::CellProperty;
 use crate::error::{Result, bail, ensure, refusal};
-use crate::function::Function;
 use crate::schema::{Column, DataType};
 use crate::storage::{Cell, Entry};
 use crate::value::{self, Value};

@@ -6,10 +6,10 @@ use cassandra_protocol::CqlType;
 use itertools::Itertools;
 
 use super::call::counts_rows;
+use super::function::{Aggregate, Function};
 use super::{Access, Checker, Receiver, Selected, Term};
 use crate::cql::ast::{CellProperty, Expr};
 use crate::error::{Result, bail, ensure, refusal};
-use crate::function::{Aggregate, Function};
 use crate::schema::{Column, DataType};
 
 #[derive(Debug)]

@@ -2,6 +2,7 @@
 //! whatever was left alone.
 
 mod index;
+mod resolve;
 mod stored;
 mod table;
 mod types;
@@ -10,24 +11,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cassandra_protocol::ring::Replication;
-pub use index::{Index, IndexKind, Similarity};
+pub(crate) use index::{Index, IndexKind};
+pub(crate) use resolve::resolve_type;
 use serde::{Deserialize, Serialize};
-pub use table::{Column, ColumnId, ColumnKind, DroppedColumn, OptionValue, Table, TableOptions};
-pub(crate) use types::resolve_type;
-pub use types::{DataType, UserTypeDefinition};
+pub(crate) use table::{Column, ColumnId, ColumnKind, DroppedColumn, OptionValue, Table, TableOptions};
+pub(crate) use types::{DataType, UserTypeDefinition};
 use uuid::Uuid;
 
 use crate::error::{Result, refusal};
 
 #[derive(Clone, Debug, Default)]
-pub struct Schema {
+pub(crate) struct Schema {
     pub keyspaces: BTreeMap<String, Arc<Keyspace>>,
     /// Changes with every change of the schema. Drivers compare it between nodes.
     pub version: Uuid,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Keyspace {
+pub(crate) struct Keyspace {
     pub name: Arc<str>,
     pub kind: KeyspaceKind,
     /// The options as `system_schema.keyspaces` shows them, with the strategy's full name under `class`.
@@ -41,7 +42,7 @@ pub struct Keyspace {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum KeyspaceKind {
+pub(crate) enum KeyspaceKind {
     User,
     /// Read-only, with rows that the node makes up from its own state.
     System,
@@ -50,11 +51,11 @@ pub enum KeyspaceKind {
 }
 
 impl Schema {
-    pub fn keyspace(&self, name: &str) -> Option<&Keyspace> {
+    pub(crate) fn keyspace(&self, name: &str) -> Option<&Keyspace> {
         self.keyspaces.get(name).map(Arc::as_ref)
     }
 
-    pub fn table(&self, keyspace: &str, name: &str) -> Option<&Arc<Table>> {
+    pub(crate) fn table(&self, keyspace: &str, name: &str) -> Option<&Arc<Table>> {
         self.keyspace(keyspace)?.tables.get(name)
     }
 
@@ -67,9 +68,13 @@ impl Schema {
         self.user_keyspaces().flat_map(|keyspace| keyspace.tables.values().map(move |table| (keyspace, table)))
     }
 
+    pub(crate) fn existing_keyspace(&self, name: &str) -> Result<&Keyspace> {
+        self.keyspace(name).ok_or_else(|| refusal!("keyspace {name} does not exist"))
+    }
+
     /// The table that a statement reads or writes.
-    pub(crate) fn existing_table(&self, keyspace: &str, name: &str) -> Result<(&Arc<Keyspace>, &Arc<Table>)> {
-        let keyspace = self.keyspaces.get(keyspace).ok_or_else(|| refusal!("keyspace {keyspace} does not exist"))?;
+    pub(crate) fn existing_table(&self, keyspace: &str, name: &str) -> Result<(&Keyspace, &Arc<Table>)> {
+        let keyspace = self.existing_keyspace(keyspace)?;
         Ok((keyspace, keyspace.tables.get(name).ok_or_else(|| refusal!("table {name} does not exist"))?))
     }
 }
@@ -79,14 +84,27 @@ fn unknown_strategy() -> Replication {
 }
 
 impl Keyspace {
+    /// An empty one, which has yet to be given its replication.
+    pub(crate) fn new(name: &str, kind: KeyspaceKind) -> Keyspace {
+        let (replication, tables, types) = Default::default();
+        Keyspace {
+            name: name.into(),
+            kind,
+            replication,
+            strategy: unknown_strategy(),
+            durable_writes: true,
+            tables,
+            types,
+        }
+    }
+
     /// Works the strategy out from the options.
-    pub(crate) fn with_strategy(self) -> Keyspace {
-        let strategy = Replication::from_options(self.replication.iter().map(|(name, value)| (&**name, &**value)));
-        Keyspace { strategy, ..self }
+    pub(crate) fn derive_strategy(&mut self) {
+        self.strategy = Replication::from_options(self.replication.iter().map(|(name, value)| (&**name, &**value)));
     }
 
     /// The index of this name, with its table.
-    pub fn index(&self, name: &str) -> Option<(&Arc<Table>, &Index)> {
+    pub(crate) fn index(&self, name: &str) -> Option<(&Arc<Table>, &Index)> {
         self.tables.values().find_map(|table| Some((table, table.indexes.iter().find(|index| index.name == name)?)))
     }
 }

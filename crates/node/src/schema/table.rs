@@ -12,7 +12,7 @@ use crate::error::{Result, refusal};
 
 /// `Display` gives `keyspace.table`, quoted where CQL needs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub(crate) struct Table {
     pub id: Uuid,
     pub keyspace: Arc<str>,
     pub name: Arc<str>,
@@ -28,10 +28,10 @@ pub struct Table {
 
 /// What cells are stored under. It survives a rename.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ColumnId(pub u32);
+pub(crate) struct ColumnId(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Column {
+pub(crate) struct Column {
     pub id: ColumnId,
     pub name: Arc<str>,
     pub ty: DataType,
@@ -42,7 +42,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum ColumnKind {
+pub(crate) enum ColumnKind {
     PartitionKey,
     Clustering,
     Static,
@@ -50,17 +50,17 @@ pub enum ColumnKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DroppedColumn {
+pub(crate) struct DroppedColumn {
     pub column: Arc<Column>,
     /// In microseconds. Writes from before it stay invisible if the column comes back.
     pub dropped_at: i64,
 }
 
 /// Every option by name, in the normal form in which Cassandra shows it.
-pub type TableOptions = BTreeMap<&'static str, OptionValue>;
+pub(crate) type TableOptions = BTreeMap<&'static str, OptionValue>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum OptionValue {
+pub(crate) enum OptionValue {
     Boolean(bool),
     Int(i32),
     Double(f64),
@@ -69,7 +69,7 @@ pub enum OptionValue {
 }
 
 impl Table {
-    pub fn column(&self, name: &str) -> Option<&Arc<Column>> {
+    pub(crate) fn column(&self, name: &str) -> Option<&Arc<Column>> {
         self.columns.iter().find(|column| *column.name == *name)
     }
 
@@ -77,24 +77,24 @@ impl Table {
         self.column(name).ok_or_else(|| refusal!("Undefined column name {} in table {self}", quote_name(name)))
     }
 
-    pub fn indexed_column(&self, index: &Index) -> &Arc<Column> {
+    pub(crate) fn indexed_column(&self, index: &Index) -> &Arc<Column> {
         self.columns.iter().find(|column| column.id == index.column).expect("an indexed column cannot be dropped")
     }
 
-    pub fn columns_of(&self, kind: ColumnKind) -> &[Arc<Column>] {
+    pub(crate) fn columns_of(&self, kind: ColumnKind) -> &[Arc<Column>] {
         let from = &self.columns[self.columns.partition_point(|column| column.kind < kind)..];
         &from[..from.partition_point(|column| column.kind == kind)]
     }
 
-    pub fn partition_key(&self) -> &[Arc<Column>] {
+    pub(crate) fn partition_key(&self) -> &[Arc<Column>] {
         self.columns_of(ColumnKind::PartitionKey)
     }
 
-    pub fn clustering(&self) -> &[Arc<Column>] {
+    pub(crate) fn clustering(&self) -> &[Arc<Column>] {
         self.columns_of(ColumnKind::Clustering)
     }
 
-    pub fn primary_key(&self) -> &[Arc<Column>] {
+    pub(crate) fn primary_key(&self) -> &[Arc<Column>] {
         &self.columns[..self.columns.partition_point(|column| column.is_primary_key())]
     }
 
@@ -125,11 +125,11 @@ impl Display for Table {
 }
 
 impl Column {
-    pub fn is_primary_key(&self) -> bool {
+    pub(crate) fn is_primary_key(&self) -> bool {
         self.kind <= ColumnKind::Clustering
     }
 
-    pub fn is_static(&self) -> bool {
+    pub(crate) fn is_static(&self) -> bool {
         self.kind == ColumnKind::Static
     }
 }
@@ -141,7 +141,7 @@ impl Display for Column {
 }
 
 impl ColumnKind {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             ColumnKind::PartitionKey => "partition_key",
             ColumnKind::Clustering => "clustering",

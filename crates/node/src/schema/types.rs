@@ -6,17 +6,15 @@ use cassandra_protocol::types::{MAX_DEPTH, UserType};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Keyspace;
-use crate::cql::ast::Type;
 use crate::cql::quote_name;
-use crate::error::{Result, bail, ensure, refusal, unsupported};
+use crate::error::{Result, unsupported};
 
 /// How many types a type may be made of. Nested user types could otherwise double it with every statement.
 const MAX_PARTS: usize = 10_000;
 
 /// A type with the way in which it is stored. `Display` writes it as the schema tables do, with every `frozen`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct DataType {
+pub(crate) struct DataType {
     #[serde(serialize_with = "super::stored::write_type", deserialize_with = "super::stored::read_type")]
     pub cql: CqlType,
     /// A collection or user type that is not frozen, and so keeps a cell for each of its parts.
@@ -24,13 +22,13 @@ pub struct DataType {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct UserTypeDefinition {
+pub(crate) struct UserTypeDefinition {
     pub name: String,
     pub fields: Vec<(String, DataType)>,
 }
 
 impl UserTypeDefinition {
-    pub fn to_cql(&self, keyspace: &str) -> CqlType {
+    pub(crate) fn to_cql(&self, keyspace: &str) -> CqlType {
         let fields = self.fields.iter().map(|(name, ty)| (name.clone(), ty.cql.clone())).collect();
         CqlType::User(Arc::new(UserType { keyspace: keyspace.to_owned(), name: self.name.clone(), fields }))
     }
@@ -60,12 +58,12 @@ fn parts(ty: &CqlType) -> Vec<&CqlType> {
 
 impl DataType {
     /// Whether this type, or any inside it, passes a test.
-    pub fn mentions(&self, test: impl Fn(&CqlType) -> bool) -> bool {
+    pub(crate) fn mentions(&self, test: impl Fn(&CqlType) -> bool) -> bool {
         let mut pending = vec![&self.cql];
         std::iter::from_fn(|| pending.pop().inspect(|ty| pending.extend(parts(ty)))).any(test)
     }
 
-    pub fn mentions_user_type(&self, name: &str) -> bool {
+    pub(crate) fn mentions_user_type(&self, name: &str) -> bool {
         self.mentions(|ty| matches!(ty, CqlType::User(user) if user.name == name))
     }
 
@@ -79,7 +77,7 @@ impl DataType {
         })
     }
 
-    pub fn is_user_type(&self) -> bool {
+    pub(crate) fn is_user_type(&self) -> bool {
         matches!(self.cql, CqlType::User(_))
     }
 
@@ -143,7 +141,7 @@ impl DataType {
         DataType { cql: replace(&self.cql, name, current), multi_cell: self.multi_cell }.within_limits()
     }
 
-    fn within_limits(self) -> Result<DataType> {
+    pub(super) fn within_limits(self) -> Result<DataType> {
         let (mut level, mut count) = (vec![&self.cql], 0);
         for _ in 0..MAX_DEPTH {
             count += level.len();
@@ -173,62 +171,4 @@ impl Display for DataType {
         };
         if self.multi_cell { f.write_str(&bare) } else { write!(f, "frozen<{bare}>") }
     }
-}
-
-/// Checks a written type, and looks its user types up in `keyspace`.
-pub(crate) fn resolve_type(ty: &Type, keyspace: &Keyspace) -> Result<DataType> {
-    resolve(ty, keyspace, false)?.within_limits()
-}
-
-fn resolve(ty: &Type, keyspace: &Keyspace, frozen: bool) -> Result<DataType> {
-    let shown = || as_written(ty, frozen);
-    let member = |member: &Type| -> Result<CqlType> {
-        let member = resolve(member, keyspace, frozen)?;
-        let kind = if member.is_user_type() { "UDTs" } else { "collections" };
-        ensure!(!member.multi_cell, "Non-frozen {kind} are not allowed inside collections: {}", shown());
-        ensure!(member.cql != CqlType::Counter, "Counters are not allowed inside collections: {}", shown());
-        Ok(member.cql)
-    };
-    let ordered = |ty: &Type, place: &str| -> Result<CqlType> {
-        let ty = member(ty)?;
-        ensure!(ty != CqlType::Duration, "Durations are not allowed {place}: {}", shown());
-        Ok(ty)
-    };
-    let cql = match ty {
-        Type::Frozen(inner) => return resolve(inner, keyspace, true),
-        Type::Native(name) => CqlType::from_scalar_name(name).ok_or_else(|| refusal!("Unknown type {name}"))?,
-        Type::Custom(class) => match CqlType::from_class_name(class) {
-            scalar if scalar.scalar_name().is_some() || scalar.is_lexical_uuid() => scalar,
-            _ => return Err(unsupported(format_args!("the custom type '{class}'"))),
-        },
-        Type::List(element) => CqlType::list(member(element)?),
-        Type::Set(element) => CqlType::set(ordered(element, "inside sets")?),
-        Type::Map(key, value) => CqlType::map(ordered(key, "as map keys")?, member(value)?),
-        Type::Tuple(items) => {
-            let items: Vec<_> =
-                items.iter().map(|item| resolve(item, keyspace, true).map(|ty| ty.cql)).try_collect()?;
-            ensure!(!items.contains(&CqlType::Counter), "Counters are not allowed inside tuples");
-            CqlType::Tuple(items.into())
-        }
-        Type::Vector(element, dimension) => {
-            ensure!(*dimension > 0, "vectors may only have positive dimensions; given {dimension}");
-            CqlType::Vector(resolve(element, keyspace, true)?.cql.into(), *dimension as usize)
-        }
-        Type::User(name) => {
-            let own = &*keyspace.name;
-            if let Some(other) = name.keyspace.as_deref().filter(|other| *other != own) {
-                bail!(
-                    "Statement on keyspace {own} cannot refer to a user type in keyspace {other}; \
-                     user types can only be used in the keyspace they are defined in"
-                );
-            }
-            keyspace.types.get(&name.name).ok_or_else(|| refusal!("Unknown type {own}.{}", name.name))?.to_cql(own)
-        }
-    };
-    let multi_cell = !frozen && (cql.is_collection() || matches!(cql, CqlType::User(_)));
-    Ok(DataType { cql, multi_cell })
-}
-
-fn as_written(ty: &Type, frozen: bool) -> String {
-    if frozen { format!("frozen<{ty}>") } else { ty.to_string() }
 }

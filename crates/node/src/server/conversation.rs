@@ -16,9 +16,10 @@ use tokio::sync::broadcast;
 use tokio::time::Instant;
 
 use super::Shared;
-use super::rules::{Ending, Reaction};
+use super::kit::{Ending, Reaction};
 use crate::cluster::Announcement;
-use crate::{CQL_VERSION, ClientState, Node};
+use crate::system::CQL_VERSION;
+use crate::{ClientState, Node};
 
 /// Cassandra's default `native_transport_max_frame_size`.
 const LARGEST_REQUEST: usize = 16 << 20;

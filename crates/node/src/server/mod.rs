@@ -1,15 +1,14 @@
 //! Serves the nodes of a cluster over TCP in the native protocol.
 //!
 //! [`conversation`] decides what to answer and does no I/O; [`connection`] moves the bytes of one client; [`listener`]
-//! accepts the clients of one node. Tests break the cluster through [`control`], with [`rules`] for single requests,
-//! and read what came from the [`observer`]. [`tools`] answers the commands that nodetool users know.
+//! accepts the clients of one node. [`startup`] readies their data, [`kit`] obeys the test kit, and [`tools`] answers
+//! the commands that nodetool users know.
 
 mod connection;
-mod control;
 mod conversation;
+mod kit;
 mod listener;
-mod observer;
-mod rules;
+mod startup;
 mod tls;
 pub mod tools;
 
@@ -18,17 +17,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::thread::JoinHandle;
-use std::{fs, io, thread};
+use std::{io, thread};
 
 pub use tls::TlsFiles;
 use tokio::sync::{mpsc, oneshot};
 use tokio_rustls::TlsAcceptor;
 
-use self::control::Control;
+use self::kit::{Control, Observer};
 use self::listener::Listener;
-use self::observer::Observer;
-use crate::cluster::Cluster;
-use crate::storage::DataDirectory;
 use crate::{Config, DataDirectoryError, Node, NodeSpec, ScriptError};
 
 const MOST_THREADS: usize = 4;
@@ -49,6 +45,8 @@ type Order = (String, oneshot::Sender<String>);
 pub struct Options {
     /// A node's port 0 picks a free one.
     pub cluster: Config,
+    /// A keyspace, named as in CQL, that is created if it is missing and in which each script starts.
+    pub keyspace: Option<String>,
     /// CQL files to run before the first client is served.
     pub scripts: Vec<PathBuf>,
     /// Where the data is kept, if not in memory. The scripts run on it only until they have once succeeded.
@@ -76,6 +74,8 @@ pub enum StartError {
     File { path: PathBuf, cause: String },
     #[error("{}:{error}", path.display())]
     Script { path: PathBuf, error: ScriptError },
+    #[error("cannot use the keyspace {name}: {cause}")]
+    Keyspace { name: String, cause: String },
     #[error(transparent)]
     DataDirectory(#[from] DataDirectoryError),
     #[error("cannot start a thread: {0}")]
@@ -98,6 +98,7 @@ impl Default for Options {
         let cluster = Config { nodes: vec![NodeSpec::at((Ipv4Addr::LOCALHOST, 0).into())], ..Config::default() };
         Self {
             cluster,
+            keyspace: None,
             scripts: Vec::new(),
             data_directory: None,
             users: Vec::new(),
@@ -159,19 +160,13 @@ impl Server {
 
 /// Needs a runtime.
 fn open(options: Options) -> Result<(Node, Control), StartError> {
-    let Options { mut cluster, scripts, data_directory, users, tls, serves_tools, observes_requests } = options;
+    let Options { mut cluster, keyspace, scripts, data_directory, users, tls, serves_tools, observes_requests } =
+        options;
     let tls = tls.as_ref().map(TlsFiles::acceptor).transpose()?;
     let observer = observes_requests.then(Observer::default);
     let shared = Arc::new(Shared { users, tls, serves_tools, observer, connections: AtomicU64::new(0) });
     let sockets = listener::bind_all(&mut cluster.nodes)?;
-    let first = match data_directory {
-        Some(path) => open_directory(&path, cluster, &scripts)?,
-        None => {
-            let node = Node::new(cluster);
-            run_scripts(&node, &scripts)?;
-            node
-        }
-    };
+    let first = startup::first_node(cluster, data_directory.as_deref(), keyspace.as_deref(), &scripts)?;
     let mut listeners = Vec::new();
     for (node, socket) in first.all().into_iter().zip(sockets) {
         let address = node.address();
@@ -195,25 +190,4 @@ impl StartError {
     fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }
-}
-
-fn open_directory(path: &Path, config: Config, scripts: &[PathBuf]) -> Result<Node, StartError> {
-    const INITIALIZED: &str = "initialized";
-    let directory = DataDirectory::open(path, &config.clock)?;
-    let node = Node { cluster: Cluster::open(config, &directory)?.into(), id: 0 };
-    let failed = |cause| StartError::file(path, cause);
-    if !scripts.is_empty() && directory.load::<bool>(INITIALIZED).map_err(failed)?.is_none() {
-        run_scripts(&node, scripts)?;
-        directory.save(INITIALIZED, &true).map_err(failed)?;
-    }
-    Ok(node)
-}
-
-fn run_scripts(node: &Node, paths: &[PathBuf]) -> Result<(), StartError> {
-    paths.iter().try_for_each(|path| run_script(node, path))
-}
-
-fn run_script(node: &Node, path: &Path) -> Result<(), StartError> {
-    let text = fs::read_to_string(path).map_err(|cause| StartError::file(path, cause))?;
-    node.run_script(&text).map_err(|error| StartError::Script { path: path.to_owned(), error })
 }

@@ -1,24 +1,28 @@
 //! Statements checked against a schema. All that can be known without the bound values is settled here, once, so
 //! that running a plan only evaluates terms and hands mutations and read commands to the coordinator.
 
+mod describe;
+mod prepared;
+mod request;
 mod restriction;
 mod select;
 mod write;
 
 use std::sync::Arc;
 
-use cassandra_protocol::request::Parameters;
-use cassandra_protocol::response::{Columns, Failures};
+use cassandra_protocol::request::BatchKind;
+use cassandra_protocol::response::Columns;
 
+pub(crate) use self::prepared::{PreparedStatement, PreparedStatements};
+pub(crate) use self::request::Request;
 use self::select::Select;
 use self::write::Write;
 pub(crate) use self::write::{Batch, BatchItem};
 use crate::clock::Clock;
-use crate::coordinator::Coordinator;
 use crate::cql::ast::{self, Parsed, QualifiedName, Statement};
 use crate::error::{ErrorKind, Result, ServerError, ensure, refusal};
-use crate::expression::{Checker, Markers, Scope, Term};
-use crate::schema::{Keyspace, Schema, Table};
+use crate::expression::{Checker, Markers, Term};
+use crate::schema::{Schema, Table};
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -35,31 +39,11 @@ pub(crate) struct Plan {
 pub(crate) enum Action {
     Select(Box<Select>),
     Write(Box<Write>),
-    Batch { kind: ast::BatchKind, timestamp: Option<Term>, writes: Vec<Write> },
+    Batch { kind: BatchKind, timestamp: Option<Term>, writes: Vec<Write> },
     Use(String),
     Truncate { keyspace: String, table: String },
     Ddl { keyspace: String, ddl: Box<ast::Ddl> },
     Describe(ast::Describe),
-}
-
-/// One execution of a plan.
-pub(crate) struct Request<'a> {
-    pub schema: &'a Schema,
-    pub coordinator: Coordinator<'a>,
-    pub parameters: &'a Parameters<'a>,
-    pub scope: Scope<'a>,
-    pub warnings: &'a mut Vec<String>,
-}
-
-impl Request<'_> {
-    /// This node as the one replica that failed, for a reason by its code.
-    fn own_failure(&self, reason: u16) -> Failures {
-        Failures { count: 1, reasons: vec![(self.coordinator.local.address.ip(), reason)] }
-    }
-
-    fn keyspace_of(&self, table: &Table) -> Result<&Keyspace> {
-        self.schema.keyspace(&table.keyspace).ok_or_else(|| refusal!("keyspace {} does not exist", table.keyspace))
-    }
 }
 
 struct Planner<'a> {

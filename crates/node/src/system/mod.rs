@@ -5,7 +5,6 @@ mod rows;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cassandra_protocol::ring::Replication;
 use uuid::Uuid;
 
 use crate::coordinator::Coordinator;
@@ -18,8 +17,8 @@ use crate::value::sort_key;
 use crate::value::{self, Value};
 
 /// The version of Cassandra whose behaviour the node follows, and that of its CQL.
-pub const RELEASE_VERSION: &str = "5.0.9";
-pub const CQL_VERSION: &str = "3.4.7";
+const RELEASE_VERSION: &str = "5.0.9";
+pub(crate) const CQL_VERSION: &str = "3.4.7";
 
 /// The columns that `system_schema.tables` and `system_schema.views` share.
 const TABLE_OPTIONS: &str = "additional_write_policy text, allow_auto_snapshot boolean, bloom_filter_fp_chance double, \
@@ -62,13 +61,8 @@ fn keyspace(name: &str, kind: KeyspaceKind, factor: Option<usize>) -> Keyspace {
     let class = format!("org.apache.cassandra.locator.{}Strategy", if factor.is_some() { "Simple" } else { "Local" });
     let options = factor.map(|factor| ("replication_factor".to_owned(), factor.to_string()));
     Keyspace {
-        name: name.into(),
-        kind,
         replication: options.into_iter().chain([("class".to_owned(), class)]).collect(),
-        strategy: Replication::Other,
-        durable_writes: true,
-        tables: BTreeMap::new(),
-        types: BTreeMap::new(),
+        ..Keyspace::new(name, kind)
     }
 }
 

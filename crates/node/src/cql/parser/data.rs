@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use cassandra_protocol::request::BatchKind;
+
 use super::{Parser, Result};
 use crate::cql::ast::*;
 use crate::cql::lexer::Kind;
@@ -55,7 +57,9 @@ impl Parser<'_> {
 
     fn integer_or_marker(&mut self) -> Result<Expr> {
         match self.peek().kind {
-            Kind::Integer => Ok(Expr::Literal(LiteralKind::Integer, self.advance().text.to_owned())),
+            Kind::Literal(LiteralKind::Integer) => {
+                Ok(Expr::Literal(LiteralKind::Integer, self.advance().text.to_owned()))
+            }
             _ if self.at_marker() => self.marker(),
             _ => Err(self.no_alternative()),
         }
@@ -186,7 +190,7 @@ impl Parser<'_> {
         let table = self.qualified_name()?;
         let action = if self.eat("json") {
             let document = match self.peek().kind {
-                Kind::String => Expr::Literal(LiteralKind::String, self.advance().unquoted()),
+                Kind::Literal(LiteralKind::String) => Expr::Literal(LiteralKind::String, self.advance().unquoted()),
                 _ if self.at_marker() => self.marker()?,
                 _ => return Err(self.no_alternative()),
             };
@@ -269,7 +273,7 @@ impl Parser<'_> {
             (AssignmentKind::Subtract, "-")
         } else if self.eat("+") {
             (AssignmentKind::Add, "+")
-        } else if self.peek().kind == Kind::Integer {
+        } else if self.peek().kind == Kind::Literal(LiteralKind::Integer) {
             // `c = c -1` reaches us as a name and a negative number.
             (AssignmentKind::Add, if self.peek().text.starts_with('-') { "- " } else { "+ " })
         } else {

@@ -116,16 +116,7 @@ impl Parser<'_> {
 
     pub(super) fn literal(&mut self) -> Option<(LiteralKind, String)> {
         let token = self.peek();
-        let kind = match token.kind {
-            Kind::String => LiteralKind::String,
-            Kind::Integer => LiteralKind::Integer,
-            Kind::Float => LiteralKind::Float,
-            Kind::Boolean => LiteralKind::Boolean,
-            Kind::Duration => LiteralKind::Duration,
-            Kind::Uuid => LiteralKind::Uuid,
-            Kind::Hex => LiteralKind::Hex,
-            Kind::Word | Kind::QuotedName | Kind::Symbol | Kind::End => return None,
-        };
+        let Kind::Literal(kind) = token.kind else { return None };
         self.advance();
         let text = match (kind, token.text.as_bytes()) {
             (LiteralKind::String, _) => token.unquoted(),
@@ -247,7 +238,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn cql_type(&mut self) -> Result<Type> {
-        if self.peek().kind == Kind::String {
+        if self.peek().kind == Kind::Literal(LiteralKind::String) {
             return Ok(Type::Custom(self.advance().unquoted()));
         }
         if self.at_any(NATIVE_TYPES) && !self.ahead(1).is(".") {
@@ -285,7 +276,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn integer<T: std::str::FromStr>(&mut self) -> Result<T> {
-        let text = self.expect_kind(Kind::Integer, "INTEGER")?.text;
+        let text = self.expect_kind(Kind::Literal(LiteralKind::Integer), "INTEGER")?.text;
         text.parse().map_err(|_| self.refuse(format!("The number {text} is out of range")))
     }
 

@@ -9,7 +9,7 @@ use super::ast::{Parsed, QualifiedName, Statement};
 use super::lexer::{Kind, Lexer, Token, is_reserved};
 
 /// How deeply expressions and types may nest. Every later pass recurses over the tree, so this bounds their stacks too.
-pub const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 

@@ -211,7 +211,9 @@ impl Parser<'_> {
         let object = self.qualified_name()?;
         self.expect("(")?;
         let targets = self.until(")", Self::index_target)?;
-        let class = self.clause(&["using"], |p| Ok(p.expect_kind(Kind::String, "STRING_LITERAL")?.unquoted()))?;
+        let class = self.clause(&["using"], |p| {
+            Ok(p.expect_kind(Kind::Literal(LiteralKind::String), "STRING_LITERAL")?.unquoted())
+        })?;
         let properties = if self.at("with") { self.with_properties()? } else { Properties::new() };
         Ok(Ddl {
             object,

@@ -13,7 +13,7 @@ use self::report::Report;
 pub use self::socket::ask;
 pub(super) use self::socket::listen;
 use crate::Node;
-use crate::cluster::{self, Cluster, NodeId};
+use crate::cluster::{self, NodeId, Topology};
 use crate::error::{Result, ensure, refusal};
 use crate::schema::{Keyspace, KeyspaceKind, Schema, Table};
 use crate::storage::PartitionKey;
@@ -63,11 +63,6 @@ pub struct Tables {
 impl Tool {
     pub(super) fn run(&self, node: &Node) -> Result<String> {
         let cluster = &*node.cluster;
-        if let Tool::Getendpoints { keyspace, table, key } = self {
-            let ids = replicas(cluster, keyspace, table, &split_key(&cluster.schema(), keyspace, table, key))?;
-            let topology = cluster.topology();
-            return Ok(ids.iter().map(|id| report::address(&topology, &topology.members[*id]) + "\n").collect());
-        }
         let topology = &*cluster.topology();
         let (schema, local) = (&*cluster.schema(), &topology.members[node.id]);
         let report = Report { topology, schema, local };
@@ -80,7 +75,10 @@ impl Tool {
                 return report.ring(name.as_deref().map(|name| keyspace(schema, name)).transpose()?);
             }
             Tool::Info => return report.info(cluster.clock.millis()),
-            Tool::Getendpoints { .. } => {}
+            Tool::Getendpoints { keyspace, table, key } => {
+                let ids = replicas(topology, schema, keyspace, table, &split_key(schema, keyspace, table, key))?;
+                output.extend(ids.iter().map(|id| report::address(topology, &topology.members[*id]) + "\n"));
+            }
             Tool::Flush(tables) => {
                 tables.of(schema)?.iter().try_for_each(|(_, table)| local.replica.flush(table.id))?
             }
@@ -113,7 +111,7 @@ impl Tables {
 }
 
 fn keyspace<'a>(schema: &'a Schema, name: &str) -> Result<&'a Keyspace> {
-    let keyspace = schema.keyspace(name).ok_or_else(|| refusal!("keyspace {name} does not exist"))?;
+    let keyspace = schema.existing_keyspace(name)?;
     ensure!(keyspace.kind == KeyspaceKind::User, "keyspace {name} is made up by each node, and holds no data");
     Ok(keyspace)
 }
@@ -127,10 +125,14 @@ fn split_key(schema: &Schema, keyspace: &str, table: &str, key: &str) -> Vec<Str
 }
 
 /// The nodes that hold the partition whose key's columns have these texts.
-pub(super) fn replicas(cluster: &Cluster, keyspace_name: &str, table: &str, key: &[String]) -> Result<Vec<NodeId>> {
-    let topology = cluster.topology();
-    let schema = cluster.schema();
-    let (keyspace, (_, table)) = (keyspace(&schema, keyspace_name)?, schema.existing_table(keyspace_name, table)?);
+pub(super) fn replicas(
+    topology: &Topology,
+    schema: &Schema,
+    keyspace_name: &str,
+    table: &str,
+    key: &[String],
+) -> Result<Vec<NodeId>> {
+    let (keyspace, (_, table)) = (keyspace(schema, keyspace_name)?, schema.existing_table(keyspace_name, table)?);
     let (wanted, given) = (table.partition_key().len(), key.len());
     ensure!(wanted == given, "The partition key of {table} has {wanted} column(s), but {given} given");
     let values = table.partition_key().iter().zip(key).map(|(column, given)| {

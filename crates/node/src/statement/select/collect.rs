@@ -8,7 +8,7 @@ use super::{Grouping, Select};
 use crate::coordinator::Next;
 use crate::error::Result;
 use crate::expression::Scope;
-use crate::function::Accumulator;
+use crate::expression::function::Accumulator;
 use crate::storage::{Entry, PartitionKey, Position};
 use crate::value::Value;
 use crate::value::sort_key::{self, SortKey};

@@ -1,6 +1,7 @@
 //! SELECT: checking it here, running it in [`run`].
 
 mod collect;
+mod nearest;
 mod paging;
 mod run;
 mod selection;

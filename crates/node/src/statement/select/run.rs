@@ -9,16 +9,15 @@ use super::selection::Line;
 use super::tombstones::TombstoneWatch;
 use super::{Grouping, Order, Select};
 use crate::coordinator::{Next, scan};
-use crate::error::{Result, ensure, refusal};
+use crate::error::{Result, ensure};
 use crate::expression::{Scope, Term};
-use crate::schema::{Column, KeyspaceKind};
+use crate::schema::KeyspaceKind;
 use crate::statement::Request;
 use crate::storage::{Chunk, Entry, PartitionKey, Partitions, Position, ReadCommand};
 use crate::system;
-use crate::value::{self, Value, sort_key};
+use crate::value::{self, sort_key};
 
-const NO_LIMIT: usize = i32::MAX as usize;
-const MAX_NEAREST: usize = 1000;
+pub(super) const NO_LIMIT: usize = i32::MAX as usize;
 
 fn limit_of(term: &Option<Term>, scope: &Scope<'_>) -> Result<usize> {
     let Some(term) = term.as_ref().filter(|term| !term.is_unset(scope)) else { return Ok(NO_LIMIT) };
@@ -87,7 +86,7 @@ impl Select {
     }
 
     /// Shows a reader the rows that the restrictions allow. Returns the last partition key, if they name the keys.
-    fn read(
+    pub(super) fn read(
         &self,
         request: &mut Request<'_>,
         consistency: Consistency,
@@ -106,7 +105,7 @@ impl Select {
         let range = restrictions.is_range.then(|| restrictions.tokens(scope)).transpose()?;
         let range = range.map(|tokens| Partitions::Range(tokens, filter.index_lookup()));
 
-        let keyspace = request.keyspace_of(table)?;
+        let keyspace = request.coordinator.schema.existing_keyspace(&table.keyspace)?;
         let coordinator = request.coordinator.at(consistency);
         let made_up = (keyspace.kind != KeyspaceKind::User).then(|| system::snapshot(table, &keys, &coordinator));
 
@@ -178,61 +177,5 @@ impl Select {
         }
         keyed.sort_by(|(left, _), (right, _)| left.cmp(right));
         Ok(keyed.into_iter().map(|(_, line)| line).collect())
-    }
-
-    /// The search is exact, where Cassandra's is approximate.
-    fn run_nearest(
-        &self,
-        request: &mut Request<'_>,
-        column: &Column,
-        vector: &Term,
-        (limit, per_partition): (usize, usize),
-        page_size: Option<usize>,
-    ) -> Result<Rows> {
-        let (asked, scope) = (request.parameters.consistency, request.scope);
-        ensure!(matches!(self.grouping, Grouping::EachRow), "Top-K queries can not be run with aggregation");
-        ensure!(
-            !asked.is_serial(),
-            "Top-K queries can only be run with consistency level ONE/LOCAL_ONE. Consistency level {asked} was used."
-        );
-        let consistency = if asked.is_local() { Consistency::LocalOne } else { Consistency::One };
-        if consistency != asked {
-            request.warnings.push(format!(
-                "Top-K queries can only be run with consistency level ONE / LOCAL_ONE / NODE_LOCAL. Consistency level {asked} \
-                 was requested. Downgrading the consistency level to {consistency}."
-            ));
-        }
-        ensure!(
-            limit != NO_LIMIT,
-            "Top-K queries must have a limit specified and the limit must be less than the query page size"
-        );
-        ensure!(per_partition == NO_LIMIT && !self.distinct, "Top-K queries do not support per-partition limits");
-        if let Some(size) = page_size.filter(|size| *size < limit) {
-            request.warnings.push(format!(
-                "Top-K queries do not support paging and the page size is set to {size}, which is less than LIMIT {limit}. \
-                 The page size has been set to {limit} to match the LIMIT."
-            ));
-        }
-        let wanted: Value =
-            vector.evaluate(&scope)?.ok_or_else(|| refusal!("Unsupported null value for column {column}"))?;
-        ensure!(
-            limit <= MAX_NEAREST,
-            "Use of ANN OF in an ORDER BY clause requires a LIMIT that is not greater than {MAX_NEAREST}. LIMIT was {limit}"
-        );
-        let measure =
-            self.table.indexes.iter().find_map(|index| index.similarity(column)).expect("the index was checked");
-        measure.objection(&wanted).map_or(Ok(()), |objection| Err(refusal!("{objection}")))?;
-
-        let mut best: Vec<(f32, Entry)> = Vec::new();
-        self.read(request, consistency, None, NO_LIMIT, &mut |entry| {
-            if let Some(score) = entry.value(column, scope.now).map(|candidate| measure.score(&candidate, &wanted)) {
-                best.insert(best.partition_point(|(other, _)| *other >= score), (score, entry));
-                best.truncate(limit);
-            }
-            Ok(Next::Row)
-        })?;
-        let lines: Vec<_> =
-            best.into_iter().map(|(_, entry)| Line { entry: Some(entry), aggregates: Vec::new() }).collect();
-        self.selection.render(&lines, &scope)
     }
 }

@@ -9,8 +9,8 @@ use itertools::Itertools;
 
 use crate::cql::ast;
 use crate::error::{Result, unsupported};
+use crate::expression::function::Accumulator;
 use crate::expression::{AggregateCall, Checker, Scope, Term};
-use crate::function::Accumulator;
 use crate::schema::Column;
 use crate::storage::Entry;
 use crate::value::{Value, json};

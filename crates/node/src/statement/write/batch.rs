@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cassandra_protocol::request::BatchKind;
 use cassandra_protocol::response::{QueryResult, WriteType};
 use cassandra_protocol::{Consistency, wire};
 use itertools::Itertools;
 
 use super::apply::{Source, Stamp};
 use super::{Pending, Write, conditional, limits, timestamp_of};
-use crate::cql::ast::BatchKind;
 use crate::error::{Result, ensure};
 use crate::expression::{Scope, Term};
 use crate::schema::Table;

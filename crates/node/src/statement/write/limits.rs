@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use cassandra_protocol::request::BatchKind;
 use cassandra_protocol::response::{Acknowledgements, WriteType};
 use itertools::Itertools;
 
 use super::Pending;
-use crate::cql::ast::BatchKind;
 use crate::error::{ErrorKind, Result, ServerError, ensure};
 use crate::schema::{IndexKind, Table};
 use crate::statement::Request;

@@ -142,9 +142,10 @@ impl DataDirectory {
         self.database.persist(PersistMode::SyncData).map_err(failure)
     }
 
+    /// Their strategies are not stored, and have to be derived.
     pub(crate) fn keyspaces(&self) -> Result<Vec<Keyspace>> {
         let read = |record: fjall::Guard| serde_json::from_slice(&record.value().map_err(failure)?).map_err(failure);
-        self.meta.prefix(KEYSPACE_PREFIX).map(|record| read(record).map(Keyspace::with_strategy)).collect()
+        self.meta.prefix(KEYSPACE_PREFIX).map(read).collect()
     }
 
     /// Records a keyspace's definition, or that it is gone.

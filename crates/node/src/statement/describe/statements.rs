@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::cql::quote_name;
+use crate::cql::{quote_name, quote_text};
 use crate::schema::{Column, Index, IndexKind, Keyspace, KeyspaceKind, OptionValue, Table, UserTypeDefinition};
 use crate::value::number::Number;
 
@@ -75,7 +75,7 @@ pub(super) fn index(table: &Table, index: &Index) -> String {
     }
     let own = index.options.iter().filter(|(name, _)| !matches!(name.as_str(), "target" | "class_name")).collect_vec();
     let options = if own.is_empty() { String::new() } else { format!(" WITH OPTIONS = {}", map(own)) };
-    format!("CREATE CUSTOM {subject} USING {}{options};", text(option("class_name")))
+    format!("CREATE CUSTOM {subject} USING {}{options};", quote_text(option("class_name")))
 }
 
 fn virtual_element(kind: &str, name: &str, structure: &str) -> String {
@@ -122,7 +122,7 @@ fn option_value(value: &OptionValue) -> String {
         OptionValue::Boolean(flag) => flag.to_string(),
         OptionValue::Int(number) => number.to_string(),
         OptionValue::Double(number) => Number::Double(*number).to_string(),
-        OptionValue::Text(value) => text(value),
+        OptionValue::Text(value) => quote_text(value),
         OptionValue::Map(entries) => map(entries),
     }
 }
@@ -130,10 +130,9 @@ fn option_value(value: &OptionValue) -> String {
 fn map(entries: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
     format!(
         "{{{}}}",
-        entries.into_iter().map(|(key, value)| format!("{}: {}", text(key.as_ref()), text(value.as_ref()))).join(", ")
+        entries
+            .into_iter()
+            .map(|(key, value)| format!("{}: {}", quote_text(key.as_ref()), quote_text(value.as_ref())))
+            .join(", ")
     )
-}
-
-fn text(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
 }

@@ -11,17 +11,17 @@ use parking_lot::MutexGuard;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::Shared;
-use super::listener::{self, Dismissal, Listener};
 use super::observer::{Filter, Observations};
 use super::rules::Rule;
-use super::tools::{self, Tool};
 use crate::cluster::{Checkpoint, Cluster, Condition, NodeId};
+use crate::server::Shared;
+use crate::server::listener::{self, Dismissal, Listener};
+use crate::server::tools::{self, Tool};
 use crate::{Node, NodeSpec};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-pub(super) struct Control {
+pub(in crate::server) struct Control {
     cluster: Arc<Cluster>,
     /// By node id.
     listeners: Vec<Listener>,
@@ -73,11 +73,11 @@ enum Fault {
 const FURTHEST_ADVANCE: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 
 impl Control {
-    pub(super) fn new(cluster: Arc<Cluster>, listeners: Vec<Listener>, shared: Arc<Shared>) -> Control {
+    pub(in crate::server) fn new(cluster: Arc<Cluster>, listeners: Vec<Listener>, shared: Arc<Shared>) -> Control {
         Control { cluster, listeners, shared, checkpoint: None, partitions: 0, is_disturbed: false }
     }
 
-    pub(super) async fn obey(&mut self, line: &str) -> String {
+    pub(in crate::server) async fn obey(&mut self, line: &str) -> String {
         let outcome = match serde_json::from_str(line) {
             Ok(command) => self.run(command).await,
             Err(error) => Err(error.into()),
@@ -114,7 +114,9 @@ impl Control {
             }
             Command::Tool(node, tool) => return Ok(tool.run(self.node(node)?)?.into()),
             Command::Replicas { keyspace, table, key } => {
-                return Ok(tools::replicas(&self.cluster, &keyspace, &table, &key)?.into());
+                return Ok(
+                    tools::replicas(&self.cluster.topology(), &self.cluster.schema(), &keyspace, &table, &key)?.into()
+                );
             }
             Command::StoredPartitions { node, keyspace, table } => {
                 let (node, table) =

@@ -7,8 +7,9 @@ use super::Body::{self, Lenient, Strict};
 use super::{Accumulator, Aggregate, Call, Function};
 use crate::cql::ast::Expr;
 use crate::error::{Result, ServerError, bail, ensure, refusal, unsupported};
-use crate::schema::{DataType, Similarity, Table};
+use crate::schema::{DataType, Table};
 use crate::storage::PartitionKey;
+use crate::value::similarity::Similarity;
 use crate::value::{self, Value, json, number};
 
 /// An argument with the type that it has or suggests.

@@ -13,7 +13,7 @@ use cassandra_protocol::value::put_vector_element;
 use cassandra_protocol::wire::{Value, Writer};
 use serde_json::Value as Json;
 
-pub(crate) fn encode(markers: &[Column], arguments: &[Json]) -> Result<ValueList> {
+pub(super) fn encode(markers: &[Column], arguments: &[Json]) -> Result<ValueList> {
     let mut values = ValueList::default();
     for (marker, argument) in markers.iter().zip(arguments) {
         match argument {

@@ -18,7 +18,7 @@ const CAPACITY: usize = 256 << 20;
 const OVERHEAD: usize = 128;
 
 #[derive(Default)]
-pub(super) struct Observer(pub Mutex<Observations>);
+pub(in crate::server) struct Observer(pub(super) Mutex<Observations>);
 
 #[derive(Default)]
 pub(super) struct Observations {
@@ -84,7 +84,7 @@ fn is_internal(statement: &str) -> bool {
 
 impl Observer {
     /// Records a request, and returns what to do with it and its consistency level.
-    pub(super) fn observe(
+    pub(in crate::server) fn observe(
         &self,
         node: &Node,
         connection: u64,

@@ -21,7 +21,7 @@ pub(super) struct Rule {
 }
 
 #[derive(Clone, Deserialize)]
-pub(super) struct Reaction {
+pub(in crate::server) struct Reaction {
     /// Whether the request is carried out.
     pub applies: bool,
     delay_millis: u32,
@@ -30,7 +30,7 @@ pub(super) struct Reaction {
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Ending {
+pub(in crate::server) enum Ending {
     Answer,
     Error(Box<ScriptedError>),
     HangUp,
@@ -40,7 +40,7 @@ pub(super) enum Ending {
 /// An error by its code in the protocol. Each kind takes the fields that it has.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct ScriptedError {
+pub(in crate::server) struct ScriptedError {
     code: i32,
     /// With `$consistency` for the name of the level.
     message: String,
@@ -89,13 +89,13 @@ impl Default for Reaction {
 }
 
 impl Reaction {
-    pub(super) fn delay(&self) -> Duration {
+    pub(in crate::server) fn delay(&self) -> Duration {
         Duration::from_millis(self.delay_millis.into())
     }
 }
 
 impl ScriptedError {
-    pub(super) fn raise(&self, asked: Consistency, request: &Request<'_>, node: &Node) -> ServerError {
+    pub(in crate::server) fn raise(&self, asked: Consistency, request: &Request<'_>, node: &Node) -> ServerError {
         use ErrorKind::*;
         let Self { code, message, received, required, data_present, keyspace, name, argument_types, .. } = self.clone();
         let consistency = self.consistency.unwrap_or(asked);

@@ -8,9 +8,9 @@ use lru::LruCache;
 use md5::{Digest, Md5};
 use parking_lot::Mutex;
 
+use super::Plan;
 use crate::error::{ErrorKind, Result, ServerError};
 use crate::schema::Schema;
-use crate::statement::Plan;
 
 /// The weight beyond which the least recently used statements are forgotten. Clients then prepare them again.
 const CAPACITY: usize = 32 << 20;

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 use uuid::Uuid;
 
+use super::{Chunk, DataDirectory, Mutation, Partition, PartitionKey, ReadCommand, Slice, TableStore};
 use crate::error::{Result, refusal};
 use crate::schema::Keyspace;
-use crate::storage::{Chunk, DataDirectory, Mutation, Partition, PartitionKey, ReadCommand, Slice, TableStore};
 
 /// In memory, unless it has a directory.
 #[derive(Debug)]

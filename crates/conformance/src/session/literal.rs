@@ -10,7 +10,7 @@ use uuid::Uuid;
 /// Longer text is shown by its start and its length.
 const LONGEST_TEXT: usize = 2000;
 
-pub(crate) fn show(ty: &CqlType, cell: Option<&[u8]>) -> String {
+pub(super) fn show(ty: &CqlType, cell: Option<&[u8]>) -> String {
     match cell {
         None => "null".to_owned(),
         Some([]) if !matches!(ty, CqlType::Ascii | CqlType::Text | CqlType::Blob) => "empty".to_owned(),
@@ -19,7 +19,7 @@ pub(crate) fn show(ty: &CqlType, cell: Option<&[u8]>) -> String {
 }
 
 /// Text with its control characters escaped, but for line feeds.
-pub(crate) fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     if text.len() > LONGEST_TEXT {
         return format!("{}… ({} bytes)", printable(&text[..text.floor_char_boundary(120)]), text.len());
     }
