@@ -94,7 +94,6 @@
    <file name="crates/client/src/tls/verifier.rs" role="src"/>
    <file name="crates/client/src/token_range.rs" role="src"/>
    <file name="crates/conformance/Cargo.toml" role="src"/>
-   <file name="crates/conformance/src/arguments.rs" role="src"/>
    <file name="crates/conformance/src/bench.rs" role="src"/>
    <file name="crates/conformance/src/connection.rs" role="src"/>
    <file name="crates/conformance/src/generator/mod.rs" role="src"/>
@@ -103,10 +102,12 @@
    <file name="crates/conformance/src/generator/writes.rs" role="src"/>
    <file name="crates/conformance/src/golden.rs" role="src"/>
    <file name="crates/conformance/src/lib.rs" role="src"/>
-   <file name="crates/conformance/src/literal.rs" role="src"/>
    <file name="crates/conformance/src/main.rs" role="src"/>
    <file name="crates/conformance/src/process.rs" role="src"/>
-   <file name="crates/conformance/src/session.rs" role="src"/>
+   <file name="crates/conformance/src/session/arguments.rs" role="src"/>
+   <file name="crates/conformance/src/session/literal.rs" role="src"/>
+   <file name="crates/conformance/src/session/mod.rs" role="src"/>
+   <file name="crates/conformance/src/session/transcript.rs" role="src"/>
    <file name="crates/node/Cargo.toml" role="src"/>
    <file name="crates/node/src/clock.rs" role="src"/>
    <file name="crates/node/src/cluster/checkpoint.rs" role="src"/>
@@ -122,7 +123,9 @@
    <file name="crates/node/src/coordinator/read.rs" role="src"/>
    <file name="crates/node/src/coordinator/scan.rs" role="src"/>
    <file name="crates/node/src/coordinator/write.rs" role="src"/>
-   <file name="crates/node/src/cql/ast.rs" role="src"/>
+   <file name="crates/node/src/cql/ast/display.rs" role="src"/>
+   <file name="crates/node/src/cql/ast/mod.rs" role="src"/>
+   <file name="crates/node/src/cql/ast/schema.rs" role="src"/>
    <file name="crates/node/src/cql/lexer.rs" role="src"/>
    <file name="crates/node/src/cql/mod.rs" role="src"/>
    <file name="crates/node/src/cql/parser/data.rs" role="src"/>
@@ -134,43 +137,48 @@
    <file name="crates/node/src/ddl/keyspace.rs" role="src"/>
    <file name="crates/node/src/ddl/mod.rs" role="src"/>
    <file name="crates/node/src/ddl/options.rs" role="src"/>
+   <file name="crates/node/src/ddl/property.rs" role="src"/>
    <file name="crates/node/src/ddl/table.rs" role="src"/>
    <file name="crates/node/src/ddl/user_type.rs" role="src"/>
-   <file name="crates/node/src/describe/mod.rs" role="src"/>
-   <file name="crates/node/src/describe/statements.rs" role="src"/>
    <file name="crates/node/src/error.rs" role="src"/>
    <file name="crates/node/src/expression/call.rs" role="src"/>
    <file name="crates/node/src/expression/check.rs" role="src"/>
    <file name="crates/node/src/expression/fit.rs" role="src"/>
+   <file name="crates/node/src/expression/function/aggregate.rs" role="src"/>
+   <file name="crates/node/src/expression/function/generic.rs" role="src"/>
+   <file name="crates/node/src/expression/function/mod.rs" role="src"/>
+   <file name="crates/node/src/expression/function/overloads.rs" role="src"/>
+   <file name="crates/node/src/expression/function/time.rs" role="src"/>
    <file name="crates/node/src/expression/mod.rs" role="src"/>
    <file name="crates/node/src/expression/select.rs" role="src"/>
-   <file name="crates/node/src/function/aggregate.rs" role="src"/>
-   <file name="crates/node/src/function/generic.rs" role="src"/>
-   <file name="crates/node/src/function/mod.rs" role="src"/>
-   <file name="crates/node/src/function/overloads.rs" role="src"/>
-   <file name="crates/node/src/function/time.rs" role="src"/>
    <file name="crates/node/src/lib.rs" role="src"/>
    <file name="crates/node/src/main.rs" role="src"/>
    <file name="crates/node/src/node.rs" role="src"/>
-   <file name="crates/node/src/prepared.rs" role="src"/>
-   <file name="crates/node/src/replica.rs" role="src"/>
    <file name="crates/node/src/schema/index.rs" role="src"/>
    <file name="crates/node/src/schema/mod.rs" role="src"/>
+   <file name="crates/node/src/schema/resolve.rs" role="src"/>
    <file name="crates/node/src/schema/stored.rs" role="src"/>
    <file name="crates/node/src/schema/table.rs" role="src"/>
    <file name="crates/node/src/schema/types.rs" role="src"/>
+   <file name="crates/node/src/script.rs" role="src"/>
    <file name="crates/node/src/server/connection.rs" role="src"/>
-   <file name="crates/node/src/server/control.rs" role="src"/>
    <file name="crates/node/src/server/conversation.rs" role="src"/>
+   <file name="crates/node/src/server/kit/control.rs" role="src"/>
+   <file name="crates/node/src/server/kit/mod.rs" role="src"/>
+   <file name="crates/node/src/server/kit/observer.rs" role="src"/>
+   <file name="crates/node/src/server/kit/rules.rs" role="src"/>
    <file name="crates/node/src/server/listener.rs" role="src"/>
    <file name="crates/node/src/server/mod.rs" role="src"/>
-   <file name="crates/node/src/server/observer.rs" role="src"/>
-   <file name="crates/node/src/server/rules.rs" role="src"/>
+   <file name="crates/node/src/server/startup.rs" role="src"/>
    <file name="crates/node/src/server/tls.rs" role="src"/>
    <file name="crates/node/src/server/tools/mod.rs" role="src"/>
    <file name="crates/node/src/server/tools/report.rs" role="src"/>
    <file name="crates/node/src/server/tools/socket.rs" role="src"/>
+   <file name="crates/node/src/statement/describe/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/describe/statements.rs" role="src"/>
    <file name="crates/node/src/statement/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/prepared.rs" role="src"/>
+   <file name="crates/node/src/statement/request.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/bind.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/filter.rs" role="src"/>
    <file name="crates/node/src/statement/restriction/mod.rs" role="src"/>
@@ -178,6 +186,7 @@
    <file name="crates/node/src/statement/restriction/rules.rs" role="src"/>
    <file name="crates/node/src/statement/select/collect.rs" role="src"/>
    <file name="crates/node/src/statement/select/mod.rs" role="src"/>
+   <file name="crates/node/src/statement/select/nearest.rs" role="src"/>
    <file name="crates/node/src/statement/select/paging.rs" role="src"/>
    <file name="crates/node/src/statement/select/run.rs" role="src"/>
    <file name="crates/node/src/statement/select/selection.rs" role="src"/>
@@ -192,18 +201,23 @@
    <file name="crates/node/src/storage/disk/mod.rs" role="src"/>
    <file name="crates/node/src/storage/disk/sweep.rs" role="src"/>
    <file name="crates/node/src/storage/disk/table.rs" role="src"/>
+   <file name="crates/node/src/storage/index.rs" role="src"/>
    <file name="crates/node/src/storage/key.rs" role="src"/>
    <file name="crates/node/src/storage/mod.rs" role="src"/>
    <file name="crates/node/src/storage/partition.rs" role="src"/>
+   <file name="crates/node/src/storage/read.rs" role="src"/>
+   <file name="crates/node/src/storage/replica.rs" role="src"/>
    <file name="crates/node/src/storage/row.rs" role="src"/>
    <file name="crates/node/src/storage/table.rs" role="src"/>
    <file name="crates/node/src/system/mod.rs" role="src"/>
    <file name="crates/node/src/system/rows.rs" role="src"/>
    <file name="crates/node/src/system/tables.cql" role="src"/>
+   <file name="crates/node/src/value/accept.rs" role="src"/>
    <file name="crates/node/src/value/duration.rs" role="src"/>
    <file name="crates/node/src/value/json.rs" role="src"/>
    <file name="crates/node/src/value/mod.rs" role="src"/>
    <file name="crates/node/src/value/number.rs" role="src"/>
+   <file name="crates/node/src/value/similarity.rs" role="src"/>
    <file name="crates/node/src/value/sort_key.rs" role="src"/>
    <file name="crates/node/src/value/temporal.rs" role="src"/>
    <file name="crates/node/src/value/text.rs" role="src"/>

@@ -36,7 +36,7 @@ fn serve(directory: &Path, nodes: usize) -> Server {
 }
 
 fn run(server: &Server, script: &str) {
-    server.node().run_script(script).unwrap();
+    server.node().run_script(script, None).unwrap();
 }
 
 fn command(server: &Server, command: Json) -> Json {
@@ -176,7 +176,7 @@ fn init_scripts_run_only_until_they_have_once_succeeded() {
     };
     assert!(start("CREATE nonsense").is_err());
     drop(start(&keyspace(1)).unwrap());
-    assert!(start(&keyspace(1)).unwrap().node().schema().keyspace("k").is_some());
+    assert!(start(&keyspace(1)).unwrap().node().run_script("USE k", None).is_ok());
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn long_keys_are_stored_or_refused_by_name() {
     assert!(
         texts(server.address(), &format!("SELECT k FROM k.t WHERE c < '{long}' ALLOW FILTERING")) == [long.clone()]
     );
-    let error = server.node().run_script(&insert("k", &long)).unwrap_err().to_string();
+    let error = server.node().run_script(&insert("k", &long), None).unwrap_err().to_string();
     assert!(error.contains("clustering keys of more than 65000 bytes"), "{error}");
 }
 
