@@ -16,7 +16,12 @@ impl<'a> Round<'a> {
         let is_filtered = !is_distinct && self.chance(25);
         let filtered: Vec<_> =
             (0..if is_filtered { self.rng.u8(1..3) } else { 0 }).map(|_| self.filtered_column()).collect();
-        relations.extend(filtered.iter().map(|column| self.filter(column)));
+        // Beside a bound on several columns, Cassandra takes a tuple column's own bound apart.
+        let has_tuple_bound = relations.iter().any(|relation| relation.starts_with('('));
+        let is_safe = |column: &&&Column| {
+            !(has_tuple_bound && column.is_tuple() && table.clustering.iter().any(|key| key.name == column.name))
+        };
+        relations.extend(filtered.iter().filter(is_safe).map(|column| self.filter(column)));
         let may_limit = is_keyed || !filtered.iter().any(|column| self.lets_dead_cells_match(column));
 
         let is_ordered = is_keyed && !is_distinct && !table.clustering.is_empty() && self.chance(35);

@@ -114,6 +114,10 @@ impl Pool {
 }
 
 impl Column {
+    pub(super) fn is_tuple(&self) -> bool {
+        matches!(self.shape, Shape::Single(pool) if pool.ty.contains("tuple"))
+    }
+
     /// By chance, a kind of index that suits it.
     fn random_index(&self, rng: &mut Rng) -> Option<&'static str> {
         const KINDS: [&str; 3] = ["", " USING 'sai'", " USING 'sai' WITH OPTIONS = {'case_sensitive': 'false'}"];
