@@ -117,7 +117,13 @@ final class Benchmark
                 try {
                     $sample = $layout === Layout::Counts
                         ? $this->runner->count($contestant, $workload, $endpoint)
-                        : $this->runner->sample($contestant, $workload, $endpoint, $seconds, $layout === Layout::Server);
+                        : $this->runner->sample(
+                            $contestant,
+                            $workload,
+                            $endpoint,
+                            $seconds,
+                            $layout === Layout::Server,
+                        );
                     $samples[$contestant->name][] = $sample;
                 } catch (RuntimeException $error) {
                     fwrite(STDERR, "bench: {$error->getMessage()}\n");
@@ -137,9 +143,10 @@ final class Benchmark
     {
         $wanted = array_merge(...array_column($workloads, 'contestants'));
 
-        return array_values(array_filter(
-            $this->runner->contestants,
-            static fn(Contestant $each): bool => in_array($each, $wanted, true),
-        ));
+        return array_values(array_filter($this->runner->contestants, static fn(Contestant $each): bool => in_array(
+            $each,
+            $wanted,
+            true,
+        )));
     }
 }

@@ -36,8 +36,19 @@ final class Chart
             }
             $length = (int) round(min($ratio, self::LONGEST) * self::PIXELS_PER_TIME);
             $shapes[] = self::text(self::LEFT - 8, $y + 12, $result->workload->name, 'end');
-            $shapes[] = sprintf('<rect x="%d" y="%d" width="%d" height="15" rx="2" fill="%s"/>', self::LEFT, $y, $length, self::BAR);
-            $shapes[] = self::text(self::LEFT + $length + 6, $y + 12, number_format($ratio, $ratio < 10 ? 1 : 0) . '×', 'start');
+            $shapes[] = sprintf(
+                '<rect x="%d" y="%d" width="%d" height="15" rx="2" fill="%s"/>',
+                self::LEFT,
+                $y,
+                $length,
+                self::BAR,
+            );
+            $shapes[] = self::text(
+                self::LEFT + $length + 6,
+                $y + 12,
+                number_format($ratio, $ratio < 10 ? 1 : 0) . '×',
+                'start',
+            );
             $y += self::ROW;
         }
         $even = self::LEFT + self::PIXELS_PER_TIME;

@@ -37,7 +37,9 @@ final class Options
             $values[$name] = match (true) {
                 $name === 'count' => '',
                 !in_array($name, self::NAMES, true) => throw new InvalidArgumentException("unknown option: --{$name}"),
-                default => $value ?? array_shift($arguments) ?? throw new InvalidArgumentException("--{$name} needs a value"),
+                default => $value ?? array_shift($arguments) ?? throw new InvalidArgumentException(
+                    "--{$name} needs a value",
+                ),
             };
         }
 
@@ -102,7 +104,9 @@ final class Options
             Suite::tryFrom($word) !== null => array_keys(Suite::from($word)->workloads()),
             in_array($word, $all, true) => [$word],
             default => array_values(preg_grep('/^' . preg_quote($word, '/') . '/', $all))
-                ?: throw new InvalidArgumentException("no workload starts with '{$word}'; there are: " . implode(', ', $all)),
+                ?: throw new InvalidArgumentException(
+                    "no workload starts with '{$word}'; there are: " . implode(', ', $all),
+                ),
         };
     }
 }

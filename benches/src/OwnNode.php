@@ -28,7 +28,9 @@ final class OwnNode
         foreach (($this->statements)($dataset) as $cql) {
             fwrite($script, "{$cql};\n");
         }
-        $identity = $this->transport === Transport::Tls ? Certificates::issue('127.0.0.1', Certificates::LOOPBACK) : null;
+        $identity = $this->transport === Transport::Tls
+            ? Certificates::issue('127.0.0.1', Certificates::LOOPBACK)
+            : null;
         $node = Node::start([
             ...['--init', stream_get_meta_data($script)['uri']],
             ...($identity?->nodeOptions() ?? []),

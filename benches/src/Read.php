@@ -203,8 +203,8 @@ final class Read
         foreach ($rows as $row) {
             foreach ($row as $value) {
                 foreach ($value as $element) {
-$sum += (int) $element + 1;
-}
+                    $sum += (int) $element + 1;
+                }
             }
         }
 

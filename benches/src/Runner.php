@@ -9,7 +9,12 @@ use RuntimeException;
 /** Starts the processes that take the samples. */
 final class Runner
 {
-    private const SETTINGS = ['opcache.enable_cli=1', 'opcache.file_update_protection=0', 'memory_limit=-1', 'cassandra.log='];
+    private const SETTINGS = [
+        'opcache.enable_cli=1',
+        'opcache.file_update_protection=0',
+        'memory_limit=-1',
+        'cassandra.log=',
+    ];
 
     /** In seconds, beyond the sample's own length. */
     private const PATIENCE = 120;
@@ -42,7 +47,10 @@ final class Runner
         foreach ($this->contestants as $each) {
             $extension = in_array($each, Contestant::EXTENSIONS, true) ? ["extension=\"{$paths[$each->name]}\""] : [];
             mkdir("{$this->directory}/{$each->name}", 0o700, true);
-            file_put_contents("{$this->directory}/{$each->name}/bench.ini", implode("\n", [...self::SETTINGS, ...$extension]));
+            file_put_contents(
+                "{$this->directory}/{$each->name}/bench.ini",
+                implode("\n", [...self::SETTINGS, ...$extension]),
+            );
         }
     }
 
@@ -53,8 +61,13 @@ final class Runner
     }
 
     /** @return array<string, float> by quantity */
-    public function sample(Contestant $contestant, Workload $workload, ?Endpoint $endpoint, float $seconds, bool $timesLatency): array
-    {
+    public function sample(
+        Contestant $contestant,
+        Workload $workload,
+        ?Endpoint $endpoint,
+        float $seconds,
+        bool $timesLatency,
+    ): array {
         $limit = ['timeout', '--foreground', (string) (self::PATIENCE + (50 * $seconds))];
 
         return $this->run($limit, $this->job($contestant, $workload, $endpoint, $seconds, $timesLatency));
@@ -96,8 +109,13 @@ final class Runner
         }, $tools);
     }
 
-    private function job(Contestant $contestant, Workload $workload, ?Endpoint $endpoint, float|int $length, bool $timesLatency): Job
-    {
+    private function job(
+        Contestant $contestant,
+        Workload $workload,
+        ?Endpoint $endpoint,
+        float|int $length,
+        bool $timesLatency,
+    ): Job {
         $library = $contestant === Contestant::PurePhp ? $this->library : null;
 
         return new Job($contestant, $workload->name, $endpoint, $this->dataset, $length, $timesLatency, $library);
@@ -113,7 +131,9 @@ final class Runner
         $status = proc_close($process);
         $sample = json_decode($output, true);
         if ($status !== 0 || !is_array($sample)) {
-            throw new RuntimeException("{$job->contestant->value} failed on {$job->workload}, with status {$status}: {$output}");
+            throw new RuntimeException(
+                "{$job->contestant->value} failed on {$job->workload}, with status {$status}: {$output}",
+            );
         }
 
         return $sample;

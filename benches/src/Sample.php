@@ -82,7 +82,8 @@ final class Sample
 
         $durations = $single === null ? $durations : self::repeat($single, $length);
 
-        return $times + [
+        return $times
+        + [
             'rate' => (1e6 * $operations) / $wall,
             'p50' => Result::percentile($durations, 50) / 1000,
             'p99' => Result::percentile($durations, 99) / 1000,

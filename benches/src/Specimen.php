@@ -73,20 +73,84 @@ final class Specimen
         $address = ['number' => 12, 'street' => 'Elm Street'];
 
         return [
-            'tinyint' => new self('tinyint', static fn() => new Cassandra\Tinyint(7), static fn() => new Value\Tinyint(7), 7),
-            'smallint' => new self('smallint', static fn() => new Cassandra\Smallint(700), static fn() => new Value\Smallint(700), 700),
-            'bigint' => new self('bigint', static fn() => new Cassandra\Bigint(1_000_000_007), static fn() => new Value\Bigint(1_000_000_007), 1_000_000_007),
+            'tinyint' => new self(
+                'tinyint',
+                static fn() => new Cassandra\Tinyint(7),
+                static fn() => new Value\Tinyint(7),
+                7,
+            ),
+            'smallint' => new self(
+                'smallint',
+                static fn() => new Cassandra\Smallint(700),
+                static fn() => new Value\Smallint(700),
+                700,
+            ),
+            'bigint' => new self(
+                'bigint',
+                static fn() => new Cassandra\Bigint(1_000_000_007),
+                static fn() => new Value\Bigint(1_000_000_007),
+                1_000_000_007,
+            ),
             'varint' => self::varint($long),
-            'decimal' => new self('decimal', static fn() => new Cassandra\Decimal('1234.56'), static fn() => new Value\Decimal('1234.56'), '1234.56'),
-            'float' => new self('float', static fn() => new Cassandra\Float(1.5), static fn() => new Value\Float32(1.5), 1.5, '1.50000000000000'),
+            'decimal' => new self(
+                'decimal',
+                static fn() => new Cassandra\Decimal('1234.56'),
+                static fn() => new Value\Decimal('1234.56'),
+                '1234.56',
+            ),
+            'float' => new self(
+                'float',
+                static fn() => new Cassandra\Float(1.5),
+                static fn() => new Value\Float32(1.5),
+                1.5,
+                '1.50000000000000',
+            ),
             'blob' => self::blob('0123456789abcdef'),
-            'inet' => new self('inet', static fn() => new Cassandra\Inet('192.168.1.10'), static fn() => new Value\Inet('192.168.1.10'), '192.168.1.10'),
-            'uuid' => new self('uuid', static fn() => new Cassandra\Uuid(self::UUID), static fn() => new Value\Uuid(self::UUID), self::UUID),
-            'timeuuid' => new self('timeuuid', static fn() => new Cassandra\Timeuuid(1_700_000_000_000), static fn() => new Value\Timeuuid(self::UUID), self::UUID, '1700000000'),
-            'timestamp' => new self('timestamp', static fn() => new Cassandra\Timestamp(1_700_000_000, 5000), static fn() => new Value\Timestamp(1_700_000_000_005), 1_700_000_000_005),
-            'date' => new self('date', static fn() => new Cassandra\Date(1_728_000_000), static fn() => new Value\Date(2_147_503_648), 2_147_503_648, 'Cassandra\Date(seconds=1728000000)'),
-            'time' => new self('time', static fn() => new Cassandra\Time(1_000_000_007), static fn() => new Value\Time(1_000_000_007), 1_000_000_007),
-            'duration' => new self('duration', static fn() => new Cassandra\Duration(1, 2, 3), static fn() => new Value\Duration($duration), $duration, '1mo2d3ns'),
+            'inet' => new self(
+                'inet',
+                static fn() => new Cassandra\Inet('192.168.1.10'),
+                static fn() => new Value\Inet('192.168.1.10'),
+                '192.168.1.10',
+            ),
+            'uuid' => new self(
+                'uuid',
+                static fn() => new Cassandra\Uuid(self::UUID),
+                static fn() => new Value\Uuid(self::UUID),
+                self::UUID,
+            ),
+            'timeuuid' => new self(
+                'timeuuid',
+                static fn() => new Cassandra\Timeuuid(1_700_000_000_000),
+                static fn() => new Value\Timeuuid(self::UUID),
+                self::UUID,
+                '1700000000',
+            ),
+            'timestamp' => new self(
+                'timestamp',
+                static fn() => new Cassandra\Timestamp(1_700_000_000, 5000),
+                static fn() => new Value\Timestamp(1_700_000_000_005),
+                1_700_000_000_005,
+            ),
+            'date' => new self(
+                'date',
+                static fn() => new Cassandra\Date(1_728_000_000),
+                static fn() => new Value\Date(2_147_503_648),
+                2_147_503_648,
+                'Cassandra\Date(seconds=1728000000)',
+            ),
+            'time' => new self(
+                'time',
+                static fn() => new Cassandra\Time(1_000_000_007),
+                static fn() => new Value\Time(1_000_000_007),
+                1_000_000_007,
+            ),
+            'duration' => new self(
+                'duration',
+                static fn() => new Cassandra\Duration(1, 2, 3),
+                static fn() => new Value\Duration($duration),
+                $duration,
+                '1mo2d3ns',
+            ),
             'tuple' => new self(
                 'tuple<int, text>',
                 static fn() => Type::tuple(Type::int(), Type::text())->create(1, 'one'),
@@ -95,7 +159,12 @@ final class Specimen
             ),
             'user-type' => new self(
                 'frozen<address>',
-                static fn() => Type::userType('number', Type::int(), 'street', Type::text())->create('number', 12, 'street', 'Elm Street'),
+                static fn() => Type::userType('number', Type::int(), 'street', Type::text())->create(
+                    'number',
+                    12,
+                    'street',
+                    'Elm Street',
+                ),
                 static fn() => Value\UDT::fromValue($address, ['number' => Type::INT, 'street' => Type::VARCHAR]),
                 $address,
             ),
@@ -109,12 +178,22 @@ final class Specimen
 
     public static function varint(string $digits): self
     {
-        return new self('varint', static fn() => new Cassandra\Varint($digits), static fn() => new Value\Varint($digits), $digits);
+        return new self(
+            'varint',
+            static fn() => new Cassandra\Varint($digits),
+            static fn() => new Value\Varint($digits),
+            $digits,
+        );
     }
 
     public static function blob(string $bytes): self
     {
-        return new self('blob', static fn() => new Cassandra\Blob($bytes), static fn() => new Value\Blob($bytes), $bytes);
+        return new self(
+            'blob',
+            static fn() => new Cassandra\Blob($bytes),
+            static fn() => new Value\Blob($bytes),
+            $bytes,
+        );
     }
 
     /** @param string $kind `list`, `set` or `map` */
@@ -124,10 +203,20 @@ final class Specimen
         $numbers = array_map(static fn(int $index): int => ($index * 7919) % $size, range(1, $size));
         $type = $kind === 'map' ? 'frozen<map<text, int>>' : "frozen<{$kind}<int>>";
         if ($kind === 'list') {
-            return new self($type, static fn() => Type::collection(Type::int())->create(...$numbers), static fn() => Value\ListCollection::fromValue($numbers, Type::INT), $numbers);
+            return new self(
+                $type,
+                static fn() => Type::collection(Type::int())->create(...$numbers),
+                static fn() => Value\ListCollection::fromValue($numbers, Type::INT),
+                $numbers,
+            );
         }
         if ($kind === 'set') {
-            return new self($type, static fn() => Type::set(Type::int())->create(...$numbers), static fn() => Value\SetCollection::fromValue($numbers, Type::INT), $numbers);
+            return new self(
+                $type,
+                static fn() => Type::set(Type::int())->create(...$numbers),
+                static fn() => Value\SetCollection::fromValue($numbers, Type::INT),
+                $numbers,
+            );
         }
         [$map, $entries] = [[], []];
         foreach ($numbers as $number) {
@@ -135,18 +224,17 @@ final class Specimen
             array_push($entries, "key{$number}", $number);
         }
 
-        return new self($type, static fn() => Type::map(Type::text(), Type::int())->create(...$entries), static fn() => Value\MapCollection::fromValue($map, Type::VARCHAR, Type::INT), $map);
+        return new self(
+            $type,
+            static fn() => Type::map(Type::text(), Type::int())->create(...$entries),
+            static fn() => Value\MapCollection::fromValue($map, Type::VARCHAR, Type::INT),
+            $map,
+        );
     }
 
     /** The same, given to the client as a plain array. */
     public function asArray(): self
     {
         return self::plain($this->type, $this->plain);
-    }
-
-    /** The C extension cannot make a `Time`. */
-    public function contestants(array $otherwise): array
-    {
-        return $this->type === 'time' ? Contestant::WITHOUT_C : $otherwise;
     }
 }

@@ -32,7 +32,13 @@ enum Suite: string
     public function workloads(): array
     {
         $workloads = match ($this) {
-            self::Main => [...Requests::main(), ...Pages::main(), ...Clusters::main(), ...WebRequests::main(), ...Memory::main()],
+            self::Main => [
+                ...Requests::main(),
+                ...Pages::main(),
+                ...Clusters::main(),
+                ...WebRequests::main(),
+                ...Memory::main(),
+            ],
             self::Wide => [
                 ...Columns::wide(),
                 ...Requests::wide(),

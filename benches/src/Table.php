@@ -25,7 +25,13 @@ final class Table
     public function printHead(): void
     {
         echo "\n{$this->layout->legend()}\n\n";
-        $cells = ['Workload', 'Per', ...array_column($this->contestants, 'value'), 'Times better', 'Than C as it comes'];
+        $cells = [
+            'Workload',
+            'Per',
+            ...array_column($this->contestants, 'value'),
+            'Times better',
+            'Than C as it comes',
+        ];
         $this->printRow([...$cells, 'Shortfalls']);
         $this->printRow([':--', ':--', ...array_fill(0, count($cells) - 2, '--:'), ':--']);
     }
@@ -59,10 +65,10 @@ final class Table
     /** @param list<Contestant> $others */
     private function ratios(Result $result, array $others): string
     {
-        $ratios = array_map(
-            static fn(string $quantity): ?float => $result->timesBetter($quantity, $others),
-            $this->layout->compared(),
-        );
+        $ratios = array_map(static fn(string $quantity): ?float => $result->timesBetter(
+            $quantity,
+            $others,
+        ), $this->layout->compared());
 
         return implode(' / ', array_map(
             static fn(float $ratio): string => self::digits($ratio, 2),
@@ -104,8 +110,9 @@ final class Table
         $input = $size / $small->workload->size()[1];
         $growth = [
             'cpu' => ($input * $large->figure(Contestant::Ours, 'cpu')) / $small->figure(Contestant::Ours, 'cpu'),
-            'memory' => $large->figure(Contestant::Ours, 'peak')
-                / max(self::MEMORY_NOISE, $small->figure(Contestant::Ours, 'peak')),
+            'memory' =>
+                $large->figure(Contestant::Ours, 'peak')
+                    / max(self::MEMORY_NOISE, $small->figure(Contestant::Ours, 'peak')),
         ];
         foreach ($growth as $quantity => $times) {
             if ($times > ($input * (self::LINEAR ** log10($input)))) {

@@ -57,7 +57,9 @@ final class Target
         if ($this->against === [Contestant::Limit]) {
             $isMissed = (1 / $reached) > $this->bound;
 
-            return $isMissed ? sprintf('%s %.2fx the limit, not %s', $this->quantity, 1 / $reached, $this->bound) : null;
+            return $isMissed
+                ? sprintf('%s %.2fx the limit, not %s', $this->quantity, 1 / $reached, $this->bound)
+                : null;
         }
 
         return $reached < $this->bound ? sprintf('%s %.2fx, not %s', $this->quantity, $reached, $this->bound) : null;

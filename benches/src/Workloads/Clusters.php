@@ -21,7 +21,13 @@ final class Clusters
     /** @return iterable<Workload> */
     public static function main(): iterable
     {
-        yield new Workload('connect', 'connection', self::connect(...), Contestant::ALL, Target::inWallAndCpu(3, Contestant::C_EXTENSIONS));
+        yield new Workload(
+            'connect',
+            'connection',
+            self::connect(...),
+            Contestant::ALL,
+            Target::inWallAndCpu(3, Contestant::C_EXTENSIONS),
+        );
     }
 
     /** @return iterable<Workload> */
@@ -31,7 +37,9 @@ final class Clusters
             $node = new OwnNode(static fn(Dataset $dataset): iterable => [
                 ...$dataset->statements(),
                 ...array_map(
-                    static fn(int $table): string => "CREATE TABLE {$dataset->keyspace}.t{$table} (" . self::COLUMNS . ', PRIMARY KEY (k, c))',
+                    static fn(int $table): string => (
+                        "CREATE TABLE {$dataset->keyspace}.t{$table} (" . self::COLUMNS . ', PRIMARY KEY (k, c))'
+                    ),
                     range(1, $size),
                 ),
             ]);
@@ -58,7 +66,7 @@ final class Clusters
     {
         $cluster = $sample->client()->transientCluster;
         $keyspace = $sample->dataset->keyspace;
-        $typeNames = strlen('int' . 'int' . 'text' . 'bigint' . 'uuid' . 'timestamp' . 'set' . 'map');
+        $typeNames = strlen(implode('', ['int', 'int', 'text', 'bigint', 'uuid', 'timestamp', 'set', 'map']));
 
         return $sample->time(static function () use ($cluster, $keyspace, $size, $typeNames): void {
             $session = $cluster->connect();
@@ -105,7 +113,10 @@ final class Clusters
 
         return [
             "--nodes={$size}",
-            ...array_map(static fn(array $own): string => '--initial-token=' . implode(',', $own), array_chunk($tokens, self::TOKENS)),
+            ...array_map(
+                static fn(array $own): string => '--initial-token=' . implode(',', $own),
+                array_chunk($tokens, self::TOKENS),
+            ),
         ];
     }
 }

@@ -40,12 +40,17 @@ final class Columns
     {
         $small = Specimen::scalars() + Specimen::objects() + ['counter' => Specimen::counter()];
         foreach ($small as $name => $specimen) {
-            yield from (new self(static fn(): Specimen => $specimen, 200, contestants: $specimen->contestants(Contestant::CLIENTS)))->both($name);
+            // The C extension cannot make a `Time`, and crashes when it reads many user types.
+            $contestants = in_array($name, ['time', 'user-type'], true) ? Contestant::WITHOUT_C : Contestant::CLIENTS;
+            yield from (new self(static fn(): Specimen => $specimen, 200, contestants: $contestants))->both($name);
         }
         foreach ([20, 200] as $size) {
             $row = new self(static fn(): Specimen => $small['int'], $size);
-            yield from $size === 200 ? [] : $row->both("int-columns-{$size}");
-            yield $row->workload("bind-named-{$size}", static fn(Sample $sample): array => $row->bind($sample, isNamed: true));
+            yield from $row->both("columns-{$size}");
+            yield $row->workload("bind-named-{$size}", static fn(Sample $sample): array => $row->bind(
+                $sample,
+                isNamed: true,
+            ));
         }
         foreach ([16, 1600, 16_000] as $size) {
             yield from self::blobs($size, Contestant::CLIENTS, Transport::Usual);
@@ -60,7 +65,13 @@ final class Columns
                 yield from (new self($collection, $size === 10 ? 20 : 1, $size, 'element'))->both("{$kind}-{$size}");
             }
             foreach ([1000, 100_000] as $size) {
-                $array = new self(static fn(): Specimen => Specimen::collection($kind, $size)->asArray(), 1, $size, 'element', Contestant::WITHOUT_C);
+                $array = new self(
+                    static fn(): Specimen => Specimen::collection($kind, $size)->asArray(),
+                    1,
+                    $size,
+                    'element',
+                    Contestant::WITHOUT_C,
+                );
                 yield $array->workload("bind-array-as-{$kind}-{$size}", $array->bind(...));
             }
         }
@@ -93,7 +104,13 @@ final class Columns
 
     private function workload(string $name, Closure $measure): Workload
     {
-        return new Workload($name, $this->unit, $measure, $this->contestants, node: new OwnNode($this->schema(...), $this->transport));
+        return new Workload(
+            $name,
+            $this->unit,
+            $measure,
+            $this->contestants,
+            node: new OwnNode($this->schema(...), $this->transport),
+        );
     }
 
     private function schema(Dataset $dataset): iterable
@@ -157,7 +174,10 @@ final class Columns
 
     private function rows(): int
     {
-        return max(1, min(self::ROWS, intdiv($this->unit === 'kB' ? 1600 : self::UNITS, $this->columns * $this->units)));
+        return max(1, min(self::ROWS, intdiv(
+            $this->unit === 'kB' ? 1600 : self::UNITS,
+            $this->columns * $this->units,
+        )));
     }
 
     private function operations(): int

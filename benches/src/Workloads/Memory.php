@@ -17,7 +17,11 @@ final class Memory
     /** @return iterable<Workload> */
     public static function main(): iterable
     {
-        $timesLess = static fn(float $ratio): array => [Target::timesBetter('memory', $ratio, Contestant::C_EXTENSIONS)];
+        $timesLess = static fn(float $ratio): array => [Target::timesBetter(
+            'memory',
+            $ratio,
+            Contestant::C_EXTENSIONS,
+        )];
 
         yield new Workload('memory-page', 'MiB', self::page(...), targets: $timesLess(4));
         yield new Workload('memory-load', 'MiB', self::load(...), Contestant::ALL, $timesLess(1));
@@ -59,7 +63,9 @@ final class Memory
         [$rows, $sizes] = [0, []];
         while (true) {
             $id = -1;
-            foreach ($session->execute($cql, ['page_size' => Dataset::PAGE - 1, 'plain_values' => true])->stream() as $row) {
+            foreach ($session
+                ->execute($cql, ['page_size' => Dataset::PAGE - 1, 'plain_values' => true])
+                ->stream() as $row) {
                 // Each row follows the last, or starts the table again.
                 Sample::check($row['id'] === 0 ? 0 : $row['id'] - $id - 1, 0);
                 $id = $row['id'];

@@ -27,12 +27,24 @@ final class Pages
         foreach (self::TIMES_BETTER as $table => $ratio) {
             foreach (['one', 'all'] as $columns) {
                 $measure = static fn(Sample $sample): array => self::page($sample, $table, $columns);
-                yield new Workload("rows-{$table}-{$columns}", 'row', $measure, Contestant::ALL, Target::inWallAndCpu($ratio));
+                yield new Workload(
+                    "rows-{$table}-{$columns}",
+                    'row',
+                    $measure,
+                    Contestant::ALL,
+                    Target::inWallAndCpu($ratio),
+                );
             }
         }
         foreach (array_keys(self::TIMES_BETTER) as $table) {
             $measure = static fn(Sample $sample): array => self::page($sample, $table, 'values');
-            yield new Workload("values-out-{$table}", 'row', $measure, [...Contestant::WITHOUT_C, Contestant::Limit], Target::inWallAndCpu(10));
+            yield new Workload(
+                "values-out-{$table}",
+                'row',
+                $measure,
+                [...Contestant::WITHOUT_C, Contestant::Limit],
+                Target::inWallAndCpu(10),
+            );
         }
     }
 
@@ -41,7 +53,12 @@ final class Pages
     {
         foreach ([500, 5000] as $size) {
             $node = new OwnNode(static fn(Dataset $dataset): iterable => $dataset->statements(['plain'], $size));
-            yield new Workload("objects-{$size}", 'row', static fn(Sample $sample): array => self::objects($sample, $size), node: $node);
+            yield new Workload(
+                "objects-{$size}",
+                'row',
+                static fn(Sample $sample): array => self::objects($sample, $size),
+                node: $node,
+            );
         }
         foreach (['paging' => 100, 'scan' => Dataset::PAGE] as $name => $pageSize) {
             foreach ([5000, 50_000] as $size) {

@@ -36,7 +36,12 @@ enum Requests: string
     {
         $node = new OwnNode(static fn(Dataset $dataset): iterable => $dataset->statements(['plain'], 0));
         foreach ([1, 10, 100, 1000] as $size) {
-            yield new Workload("batch-{$size}", 'statement', static fn(Sample $sample): array => self::batch($sample, $size), node: $node);
+            yield new Workload(
+                "batch-{$size}",
+                'statement',
+                static fn(Sample $sample): array => self::batch($sample, $size),
+                node: $node,
+            );
         }
     }
 
@@ -82,7 +87,11 @@ enum Requests: string
         $id = $wire->prepare($cql);
         $frames = $this === self::CqlString
             ? array_map(Wire::queryFrame(...), $queries)
-            : array_map(static fn(array $arguments, int $stream): string => Wire::executeFrame($id, $arguments, $stream), $calls, array_keys($calls));
+            : array_map(
+                static fn(array $arguments, int $stream): string => Wire::executeFrame($id, $arguments, $stream),
+                $calls,
+                array_keys($calls),
+            );
         $count = count($frames);
         if ($this->isAsync()) {
             $all = implode('', $frames);
@@ -147,8 +156,13 @@ enum Requests: string
             default => Dataset::USERS,
         };
 
-        return array_map(fn(int $call): array => $this->isInsert()
-            ? array_values(Dataset::row('users', (getmypid() * Dataset::USERS) + ($call % Dataset::USERS)))
-            : [$call], range(0, $count - 1));
+        return array_map(
+            fn(int $call): array => (
+                $this->isInsert()
+                    ? array_values(Dataset::row('users', (getmypid() * Dataset::USERS) + ($call % Dataset::USERS)))
+                    : [$call]
+            ),
+            range(0, $count - 1),
+        );
     }
 }

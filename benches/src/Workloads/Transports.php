@@ -19,13 +19,21 @@ final class Transports
     {
         foreach ([Transport::V4, Transport::V5, Transport::Tls, Transport::Lz4] as $transport) {
             $name = $transport->value;
-            $contestants = in_array($transport, [Transport::V5, Transport::Lz4], true) ? Contestant::WITHOUT_C : Contestant::CLIENTS;
+            $contestants = in_array($transport, [Transport::V5, Transport::Lz4], true)
+                ? Contestant::WITHOUT_C
+                : Contestant::CLIENTS;
             $node = static fn(string ...$tables): OwnNode => new OwnNode(
                 static fn(Dataset $dataset): iterable => $dataset->statements($tables),
                 $transport,
             );
             foreach ([Requests::Read, Requests::AsyncInsert] as $case) {
-                yield new Workload("{$name}-{$case->value}", 'request', $case->measure(...), $contestants, node: $node('users'));
+                yield new Workload(
+                    "{$name}-{$case->value}",
+                    'request',
+                    $case->measure(...),
+                    $contestants,
+                    node: $node('users'),
+                );
             }
             $page = static fn(Sample $sample): array => Pages::page($sample, 'plain', 'all');
             yield new Workload("{$name}-rows", 'row', $page, $contestants, node: $node('plain'));

@@ -32,32 +32,70 @@ final class ValueClasses
     {
         foreach (Specimen::objects() as $name => $specimen) {
             $measure = static fn(Sample $sample): array => self::make($sample, $specimen, 1);
-            yield new Workload("new-{$name}", 'value', $measure, $specimen->contestants(self::CLIENTS));
+            yield new Workload("new-{$name}", 'value', $measure, match ($name) {
+                'time' => Contestant::WITHOUT_C,
+                // From a time, which the pure-PHP client cannot do.
+                'timeuuid' => self::EXTENSIONS,
+                default => self::CLIENTS,
+            });
         }
-        yield new Workload('new-random-uuid', 'value', static fn(Sample $sample): array => self::unique(
-            $sample,
-            $sample->isExtension() ? static fn() => new Cassandra\Uuid() : static fn() => Cassandra\Value\Uuid::random(),
-        ), self::CLIENTS);
-        yield new Workload('new-unique-timeuuid', 'value', static fn(Sample $sample): array => self::unique($sample, static fn() => new Cassandra\Timeuuid()), [Contestant::Ours]);
+        yield new Workload(
+            'new-random-uuid',
+            'value',
+            static fn(Sample $sample): array => self::unique(
+                $sample,
+                $sample->isExtension() ? static fn() => new Cassandra\Uuid() : Cassandra\Value\Uuid::random(...),
+            ),
+            self::CLIENTS,
+        );
+        yield new Workload(
+            'new-unique-timeuuid',
+            'value',
+            static fn(Sample $sample): array => self::unique($sample, static fn() => new Cassandra\Timeuuid()),
+            [Contestant::Ours],
+        );
         // The pure-PHP client's containers only keep the array that they are given, so it does not run.
         foreach (['list', 'set', 'map'] as $kind) {
             foreach ([10, 10_000, 100_000] as $size) {
-                $measure = static fn(Sample $sample): array => self::make($sample, Specimen::collection($kind, $size), $size);
+                $measure = static fn(Sample $sample): array => self::make(
+                    $sample,
+                    Specimen::collection($kind, $size),
+                    $size,
+                );
                 yield new Workload("new-{$kind}-{$size}", 'element', $measure, self::EXTENSIONS);
             }
         }
         foreach ([10_000, 100_000] as $size) {
-            yield new Workload("lookup-set-{$size}", 'lookup', static fn(Sample $sample): array => self::lookups($sample, $size), self::EXTENSIONS);
+            yield new Workload(
+                "lookup-set-{$size}",
+                'lookup',
+                static fn(Sample $sample): array => self::lookups($sample, $size),
+                self::EXTENSIONS,
+            );
         }
         foreach ([100, 1000] as $size) {
-            yield new Workload("varint-digits-{$size}", 'digit', static fn(Sample $sample): array => self::digits($sample, $size), self::EXTENSIONS);
+            yield new Workload(
+                "varint-digits-{$size}",
+                'digit',
+                static fn(Sample $sample): array => self::digits($sample, $size),
+                self::EXTENSIONS,
+            );
         }
         foreach (self::ARITHMETIC as $name => [$class, $digits, $result]) {
-            yield new Workload("arithmetic-{$name}", 'sum', static function (Sample $sample) use ($class, $digits, $result): array {
-                $number = new $class($digits);
+            yield new Workload(
+                "arithmetic-{$name}",
+                'sum',
+                static function (Sample $sample) use ($class, $digits, $result): array {
+                    $number = new $class($digits);
 
-                return self::compute($sample, static fn() => $number->add($number)->sub($number)->mul($number), $result);
-            }, self::EXTENSIONS);
+                    return self::compute(
+                        $sample,
+                        static fn() => $number->add($number)->sub($number)->mul($number),
+                        $result,
+                    );
+                },
+                self::EXTENSIONS,
+            );
         }
         yield new Workload('to-datetime', 'value', self::dateTimes(...), self::CLIENTS);
     }
@@ -81,7 +119,9 @@ final class ValueClasses
     private static function unique(Sample $sample, Closure $make): array
     {
         [$times, $last] = self::repeat($sample, $make, 1);
-        $texts = array_map(static fn(object $each): string => $sample->isExtension() ? $each->uuid() : $each->getValue(), [$last, $make()]);
+        $texts = array_map(static fn(object $each): string => $sample->isExtension()
+            ? $each->uuid()
+            : $each->getValue(), [$last, $make()]);
         Sample::check(count(array_unique($texts)), 2);
 
         return $times;
@@ -98,7 +138,11 @@ final class ValueClasses
     private static function dateTimes(Sample $sample): array
     {
         $timestamp = Specimen::objects()['timestamp']->maker($sample)();
-        [$times, $last] = self::repeat($sample, $sample->isExtension() ? $timestamp->toDateTime(...) : $timestamp->asDateTime(...), 1);
+        [$times, $last] = self::repeat(
+            $sample,
+            $sample->isExtension() ? $timestamp->toDateTime(...) : $timestamp->asDateTime(...),
+            1,
+        );
         Sample::check($last->getTimestamp(), 1_700_000_000);
 
         return $times;

@@ -33,9 +33,20 @@ final class WebRequests
     /** @return iterable<Workload> */
     public static function main(): iterable
     {
-        yield new Workload('fpm-request', 'request', self::whole(...), Contestant::ALL, [Target::timesBetter('cpu', 2, Contestant::C_EXTENSIONS)]);
+        yield new Workload('fpm-request', 'request', self::whole(...), Contestant::ALL, [Target::timesBetter(
+            'cpu',
+            2,
+            Contestant::C_EXTENSIONS,
+        )]);
         yield new Workload('fpm-session', 'request', self::session(...), targets: [Target::atMost('wall', 5)]);
-        yield new Workload('fpm-idle', '% of a core', self::idle(...), [Contestant::Ours, Contestant::C], [Target::atMost('load', 0.1)], isRepeated: false);
+        yield new Workload(
+            'fpm-idle',
+            '% of a core',
+            self::idle(...),
+            [Contestant::Ours, Contestant::C],
+            [Target::atMost('load', 0.1)],
+            isRepeated: false,
+        );
     }
 
     /** Connects, prepares, reads ten rows and writes one. The limit is a request that only prints the answer. */
@@ -63,7 +74,9 @@ final class WebRequests
     private static function session(Sample $sample): array
     {
         $fpm = new Fpm('');
-        $script = $fpm->script('hrtime(); $start = hrtime(true);' . self::opening($sample) . 'echo hrtime(true) - $start;');
+        $script = $fpm->script(
+            'hrtime(); $start = hrtime(true);' . self::opening($sample) . 'echo hrtime(true) - $start;',
+        );
         $durations = [];
         $sample->time(static function () use ($fpm, $script, &$durations): void {
             $body = (string) $fpm->send($script)->body();
@@ -91,7 +104,10 @@ final class WebRequests
     private static function opening(Sample $sample): string
     {
         $to = $sample->job->endpoint;
-        $prepare = "\$select = \$session->prepare('SELECT * FROM {$sample->dataset->keyspace}.plain WHERE bucket = ? LIMIT " . self::ROWS . "');";
+        $prepare =
+            "\$select = \$session->prepare('SELECT * FROM {$sample->dataset->keyspace}.plain WHERE bucket = ? LIMIT "
+            . self::ROWS
+            . "');";
         if (!$sample->isExtension()) {
             return <<<PHP
                 require '{$sample->job->library}';
@@ -103,7 +119,9 @@ final class WebRequests
                 {$prepare}
                 PHP;
         }
-        $tuning = $sample->contestant === Contestant::TunedC ? preg_replace('/.+/', '->$0(false)', ExtensionClient::TUNED_OFF) : [];
+        $tuning = $sample->contestant === Contestant::TunedC
+            ? preg_replace('/.+/', '->$0(false)', ExtensionClient::TUNED_OFF)
+            : [];
         $tuning = implode('', $tuning);
 
         return <<<PHP
@@ -115,7 +133,10 @@ final class WebRequests
 
     private static function application(Sample $sample, array $user): string
     {
-        $arguments = static fn(array $values): string => var_export($sample->isExtension() ? ['arguments' => $values] : $values, true);
+        $arguments = static fn(array $values): string => var_export(
+            $sample->isExtension() ? ['arguments' => $values] : $values,
+            true,
+        );
 
         return implode("\n", [
             self::opening($sample),

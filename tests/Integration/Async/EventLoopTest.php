@@ -29,7 +29,7 @@ final class EventLoopTest extends IntegrationTestCase
         foreach ([
             $cluster->connectAsync(...),
             static fn() => $session->executeAsync(self::QUERY),
-            static fn() => $session->executeAsync('WRONG'),
+            static fn() => $session->executeAsync('SELECT WRONG'),
             static fn() => $session->prepareAsync(self::QUERY),
             static fn() => $session->execute(self::QUERY)->nextPageAsync(),
             $session->closeAsync(...),
