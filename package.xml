@@ -67,6 +67,7 @@
    <file name="crates/client/src/execution.rs" role="src"/>
    <file name="crates/client/src/lib.rs" role="src"/>
    <file name="crates/client/src/metrics.rs" role="src"/>
+   <file name="crates/client/src/pending.rs" role="src"/>
    <file name="crates/client/src/policy/balancing.rs" role="src"/>
    <file name="crates/client/src/policy/latency.rs" role="src"/>
    <file name="crates/client/src/policy/mod.rs" role="src"/>
@@ -84,6 +85,7 @@
    <file name="crates/client/src/schema/mod.rs" role="src"/>
    <file name="crates/client/src/schema/model.rs" role="src"/>
    <file name="crates/client/src/schema/type_name.rs" role="src"/>
+   <file name="crates/client/src/spare.rs" role="src"/>
    <file name="crates/client/src/tls/certificate.rs" role="src"/>
    <file name="crates/client/src/tls/error.rs" role="src"/>
    <file name="crates/client/src/tls/identity.rs" role="src"/>
@@ -284,6 +286,7 @@
    <file name="src/log.rs" role="src"/>
    <file name="src/reactor.rs" role="src"/>
    <file name="src/root.rs" role="src"/>
+   <file name="src/rows/ballast.rs" role="src"/>
    <file name="src/rows/mod.rs" role="src"/>
    <file name="src/rows/objects/members.rs" role="src"/>
    <file name="src/rows/objects/mod.rs" role="src"/>

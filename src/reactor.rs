@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use cassandra_client::{Census, Fork, Reactor};
+use cassandra_client::{Census, Error as Failure, Fork, Reactor};
 
 use crate::exception::Exception;
 use crate::zend::{self, Result};
@@ -84,6 +84,16 @@ pub(crate) fn wait(reactor: &Reactor, limit: Option<Instant>, mut is_done: impl 
         zend::handle_interrupts()?;
     }
     Ok(false)
+}
+
+/// Readies the reactor for a request, and gives the way to wait if there is no room for it.
+#[inline]
+pub(crate) fn admission(reactor: &Reactor) -> impl FnOnce(&mut dyn FnMut() -> bool, Instant) -> Result<()> {
+    reactor.limit_memory(zend::memory_limit());
+    |has_room, deadline| {
+        wait(reactor, Some(deadline), has_room)?;
+        if reactor.is_inherited() { Err((&Failure::Forked).into()) } else { Ok(()) }
+    }
 }
 
 /// Waits for the writes that are under way, each within its deadline: php-fpm may kill an idle worker without notice.

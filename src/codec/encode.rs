@@ -3,6 +3,8 @@
 //! Encodings are canonical, because the server compares keys as it gets them: sets and map keys are in Cassandra's
 //! order at every depth, and every field of a tuple or user type is written.
 
+use std::hint;
+
 use bytes::BufMut;
 use cassandra_protocol::{
     CqlType,
@@ -58,7 +60,10 @@ impl<B: Bytes> Input<B> {
             (CqlType::Double, Self::Double(_)) => self.put_scalar(&CqlType::Double, out),
             (CqlType::Float, Self::Double(_)) => self.put_scalar(&CqlType::Float, out),
             (CqlType::Boolean, Self::Bool(_)) => self.put_scalar(&CqlType::Boolean, out),
-            _ => self.put_any(ty, mode, out),
+            _ => {
+                hint::cold_path();
+                self.put_any(ty, mode, out)
+            }
         }
     }
 
@@ -106,6 +111,7 @@ impl<B: Bytes> Input<B> {
 
     fn put_list(&self, ty: &CqlType, element_type: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
         let elements = self.elements(ty, mode)?;
+        out.reserve(8 * elements.len());
         out.put_i32(elements.len() as i32);
         elements.enumerate().try_for_each(|(index, element)| {
             element.put_element(element_type, mode, out).map_err(|error| error.within(format_args!("element {index}")))
@@ -133,26 +139,27 @@ impl<B: Bytes> Input<B> {
 
     fn put_map(&self, ty: &CqlType, key: &CqlType, value: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<()> {
         let indexes: Vec<Self>;
-        let entries: Vec<(&Self, &Self)> = match self {
-            Self::Array(entries) => pairs(entries).collect(),
-            Self::Container(map) if matches!(map.0, CqlType::Map(..)) => pairs(&map.1).collect(),
+        let entries: &mut dyn ExactSizeIterator<Item = (&Self, &Self)> = match self {
+            Self::Array(entries) => &mut pairs(entries),
+            Self::Container(map) if matches!(map.0, CqlType::Map(..)) => &mut pairs(&map.1),
             Self::List(entries) if !is_array_key(key) && entries.iter().all(|entry| entry.as_pair().is_some()) => {
-                entries.iter().filter_map(Self::as_pair).collect()
+                &mut entries.iter().map(|entry| entry.as_pair().expect("all are pairs"))
             }
             Self::List(values) => {
                 indexes = (0..values.len() as i64).map(Self::Index).collect();
-                indexes.iter().zip(values).collect()
+                &mut indexes.iter().zip(values)
             }
             _ => return Err(self.mismatch(ty)),
         };
-        let mut sorted = Sorted::start(key, entries.len(), out);
-        for (index, (entry_key, entry_value)) in entries.iter().enumerate() {
+        let count = entries.len();
+        let mut sorted = Sorted::start(key, count, out);
+        for (index, (entry_key, entry_value)) in entries.enumerate() {
             let start = out.len();
             entry_key.put_element(key, mode, out).map_err(|error| error.within(format_args!("key {index}")))?;
             entry_value.put_element(value, mode, out).map_err(|error| error.within(format_args!("value {index}")))?;
             sorted.note(out, start);
         }
-        if sorted.finish(out) < entries.len() {
+        if sorted.finish(out) < count {
             return Err(BindError::expected(BindErrorKind::Range, ty, "two keys that are equal in that type"));
         }
         Ok(())
@@ -236,7 +243,7 @@ impl<B: Bytes> Input<B> {
     }
 }
 
-fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
+fn pairs<T>(items: &[T]) -> impl ExactSizeIterator<Item = (&T, &T)> {
     items.as_chunks().0.iter().map(|[key, value]| (key, value))
 }
 

@@ -3,7 +3,7 @@
 //! All calls into PHP happen here. Encoding then needs neither PHP nor its thread, and no program code can change a
 //! value while it is being encoded.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem::ManuallyDrop};
 
 use cassandra_protocol::{CqlType, types::MAX_DEPTH, value::Duration};
 
@@ -89,31 +89,23 @@ impl From<Limit> for BindError {
 impl<B: Bytes> Input<B> {
     /// Fails only if a method of the value throws. What cannot be bound is reported when it is encoded.
     pub(crate) fn of(value: &Zval) -> Result<Self> {
-        Self::with(value, std::convert::identity)
-    }
-
-    /// Gives `then` the input for a value. Where `then` is inlined, it is compiled for each of PHP's simple types.
-    #[inline(always)]
-    pub(crate) fn with<R>(value: &Zval, then: impl FnOnce(Self) -> R) -> Result<R> {
         let mut reader = Reader { depth: 0, elements: 0, bytes: 0, exceeded: None };
-        reader.read(
-            value,
-            #[inline(always)]
-            |reader, input| match reader.exceeded {
-                Some(limit) => then(Self::OverLimit(limit)),
-                None => then(input),
-            },
-        )
+        let input = reader.read(value, std::convert::identity)?;
+        Ok(reader.exceeded.map_or(input, Self::OverLimit))
     }
 
-    /// Drops it, which unlike the compiler's own code for that is inlined for the simple types.
+    /// Shows `then` the input for a value. Where `then` is inlined, it is compiled for each of PHP's simple types.
     #[inline(always)]
-    pub(crate) fn discard(self) {
-        match self {
-            Self::Bool(_) | Self::Int(_) | Self::Double(_) => std::mem::forget(self),
-            Self::String(text) => drop(text),
-            _ => {}
-        }
+    pub(crate) fn with<R>(value: &Zval, then: impl FnOnce(&Self) -> R) -> Result<R> {
+        // The compiler would call a function to drop even these, which own nothing.
+        let simple = ManuallyDrop::new;
+        Ok(match value.kind() {
+            Kind::Bool(flag) => then(&simple(Self::Bool(flag))),
+            Kind::Long(number) => then(&simple(Self::Int(number))),
+            Kind::Double(number) => then(&simple(Self::Double(number))),
+            Kind::String(text) if text.bytes().len() <= MAX_BYTES => then(&Self::String(B::hold(text))),
+            _ => then(&Self::of(value)?),
+        })
     }
 
     /// Roughly the bytes that it holds.
@@ -164,21 +156,20 @@ struct Reader {
 }
 
 impl Reader {
+    /// Where `then` is inlined, a simple value is written straight to its place.
     #[inline(always)]
-    fn read<B: Bytes, R>(&mut self, value: &Zval, then: impl FnOnce(&Self, Input<B>) -> R) -> Result<R> {
+    fn read<B: Bytes, R>(&mut self, value: &Zval, then: impl FnOnce(Input<B>) -> R) -> Result<R> {
         let input = match value.kind() {
-            Kind::Bool(flag) => return Ok(then(self, Input::Bool(flag))),
-            Kind::Long(number) => return Ok(then(self, Input::Int(number))),
-            Kind::Double(number) => return Ok(then(self, Input::Double(number))),
-            Kind::String(text) if self.spend(0, text.bytes().len()) => {
-                return Ok(then(self, Input::String(B::hold(text))));
-            }
+            Kind::Bool(flag) => return Ok(then(Input::Bool(flag))),
+            Kind::Long(number) => return Ok(then(Input::Int(number))),
+            Kind::Double(number) => return Ok(then(Input::Double(number))),
+            Kind::String(text) if self.spend(0, text.bytes().len()) => return Ok(then(Input::String(B::hold(text)))),
             Kind::Null | Kind::String(_) => Input::Null,
             Kind::Array(array) => self.array(array)?,
             Kind::Object(object) => self.object(object)?,
             Kind::Resource => Input::Unusable("resource".into()),
         };
-        Ok(then(self, input))
+        Ok(then(input))
     }
 
     #[inline]
@@ -196,12 +187,11 @@ impl Reader {
         self.exceeded.is_none()
     }
 
-    /// Reads `count` elements, one level down.
-    fn nested<B, E>(
+    /// Has `read` add `count` elements, one level down.
+    fn nested<B>(
         &mut self,
         count: usize,
-        elements: impl Iterator<Item = E>,
-        read: impl Fn(&mut Self, E, &mut Vec<Input<B>>) -> Result<()>,
+        read: impl FnOnce(&mut Self, &mut Vec<Input<B>>) -> Result<()>,
     ) -> Result<Vec<Input<B>>> {
         if self.depth == MAX_DEPTH {
             self.exceeded.get_or_insert(Limit::Depth);
@@ -211,9 +201,7 @@ impl Reader {
         }
         let mut inputs = Vec::with_capacity(count);
         self.depth += 1;
-        for element in elements {
-            read(self, element, &mut inputs)?;
-        }
+        read(self, &mut inputs)?;
         self.depth -= 1;
         Ok(inputs)
     }
@@ -223,30 +211,32 @@ impl Reader {
         self.read(
             value,
             #[inline(always)]
-            |_, input| inputs.push(input),
+            |input| inputs.push(input),
         )
     }
 
     fn array<B: Bytes>(&mut self, array: &Array) -> Result<Input<B>> {
         if array.is_list() {
-            return self
-                .nested(array.len(), array.values(), |this, value, inputs| this.push(&value, inputs))
-                .map(Input::List);
+            let values =
+                self.nested(array.len(), |this, inputs| array.values().try_for_each(|value| this.push(&value, inputs)));
+            return values.map(Input::List);
         }
-        let entries = self.nested(2 * array.len(), array.iter(), |this, (key, value), inputs| {
-            inputs.push(match key {
-                Key::Index(index) => Input::Index(index),
-                Key::Name(name) => this.string(name, Input::String),
-            });
-            this.push(&value, inputs)
+        let entries = self.nested(2 * array.len(), |this, inputs| {
+            array.iter().try_for_each(|(key, value)| {
+                inputs.push(match key {
+                    Key::Index(index) => Input::Index(index),
+                    Key::Name(name) => this.string(name, Input::String),
+                });
+                this.push(&value, inputs)
+            })
         });
         entries.map(Input::Array)
     }
 
     fn container<T: Container, B: Bytes>(&mut self, object: &Object) -> Option<Result<Input<B>>> {
         let container = object.downcast::<T>()?;
-        let elements = container.elements();
-        let inputs = self.nested(elements.len(), elements.iter(), Self::push);
+        let inputs =
+            self.nested(container.element_count(), |this, inputs| container.visit(|value| this.push(value, inputs)));
         Some(inputs.map(|inputs| Input::Container(Box::new((container.data_type().cql().clone(), inputs)))))
     }
 

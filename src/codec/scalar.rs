@@ -6,6 +6,7 @@ use bytes::BufMut;
 use cassandra_protocol::{
     CqlType,
     value::{self, DATE_EPOCH},
+    wire::Writer,
 };
 
 use super::{
@@ -69,14 +70,14 @@ impl<B: Bytes> Input<B> {
             (CqlType::Boolean, Self::Bool(flag)) => out.push((*flag).into()),
             (CqlType::Tinyint, _) => out.put_i8(self.integer()?),
             (CqlType::Smallint, _) => out.put_i16(self.integer()?),
-            (CqlType::Int, _) => out.put_i32(self.integer()?),
+            (CqlType::Int, _) => out.put_array(self.integer::<i32>()?.to_be_bytes()),
             (
                 CqlType::Bigint | CqlType::Counter,
                 Self::Scalar(Scalar::Timestamp(Timestamp(number)) | Scalar::Time(Time(number))),
             ) => {
                 out.put_i64(*number);
             }
-            (CqlType::Bigint | CqlType::Counter, _) => out.put_i64(self.integer()?),
+            (CqlType::Bigint | CqlType::Counter, _) => out.put_array(self.integer::<i64>()?.to_be_bytes()),
             (CqlType::Varint, Self::Blob(bytes)) => out.extend_from_slice(value::trim_varint(bytes.as_ref())),
             (CqlType::Varint, _) => self.big()?.encode(out),
             (CqlType::Decimal, _) => {
@@ -84,8 +85,10 @@ impl<B: Bytes> Input<B> {
                 out.put_i32(scale);
                 unscaled.encode(out);
             }
-            (CqlType::Double, _) => out.put_f64(self.double()?),
-            (CqlType::Float, Self::Double(number)) => out.put_f32(Float::nearest(*number).ok_or(OUT_OF_RANGE)?.get()),
+            (CqlType::Double, _) => out.put_array(self.double()?.to_be_bytes()),
+            (CqlType::Float, Self::Double(number)) => {
+                out.put_array(Float::nearest(*number).ok_or(OUT_OF_RANGE)?.get().to_be_bytes());
+            }
             (CqlType::Float, _) => {
                 let number = self.double()?;
                 out.put_f32(

@@ -1,5 +1,7 @@
 //! What a container accepts as an element, and when two elements are the same.
 
+use std::convert::Infallible;
+
 use cassandra_protocol::CqlType;
 
 use super::{Collection, Container, Map, Set, Tuple, UserTypeValue};
@@ -12,6 +14,7 @@ use crate::{
 };
 
 /// The value to store for `value`, which must be null or of exactly this type.
+#[inline]
 pub(super) fn checked(data_type: &DataType, value: &Zval) -> Result<Zval> {
     let expected = match (data_type.cql(), value.kind()) {
         (_, Kind::Null)
@@ -35,6 +38,7 @@ pub(super) fn checked(data_type: &DataType, value: &Zval) -> Result<Zval> {
 }
 
 /// As [`checked`], for the `role` of a value in `containers` that cannot hold null.
+#[inline]
 pub(super) fn required(data_type: &DataType, value: &Zval, role: &str, containers: &str) -> Result<Zval> {
     if value.is_null() {
         return Err(
@@ -90,6 +94,7 @@ pub(super) enum Identity {
 
 impl Identity {
     /// `value` has passed [`checked`], or was decoded.
+    #[inline]
     pub(super) fn of(value: &Zval) -> Self {
         match value.kind() {
             Kind::Null | Kind::Resource => Self::Null,
@@ -117,7 +122,11 @@ impl Identity {
     }
 
     pub(super) fn of_container<T: Container>(container: &T) -> Self {
-        let mut elements = PhpAllocator::collect(container.elements().iter().map(Self::of));
+        let mut elements = PhpAllocator::vec(container.element_count());
+        let Ok(()) = container.visit::<Infallible>(|element| {
+            elements.push(Self::of(element));
+            Ok(())
+        });
         match container.data_type().cql() {
             CqlType::Set(_) => elements.sort_unstable(),
             CqlType::Map(..) => elements.as_chunks_mut::<2>().0.sort_unstable(),

@@ -1,6 +1,6 @@
 //! `Set` and `Map`. A set is a map without values.
 
-use std::{cell::RefCell, ops::Deref};
+use std::cell::RefCell;
 
 use cassandra_protocol::CqlType;
 
@@ -9,7 +9,7 @@ use crate::{
     exception::Exception,
     serialized::Serialized,
     types::{self, DataType},
-    zend::{self, Array, Class, Cursor, Dimensions, Iterable, Obj, Owned, PhpAllocator, Result, Slot, Zval},
+    zend::{self, Array, Class, Cursor, Dimensions, Iterable, Obj, Owned, Result, Slot, Zval},
 };
 
 #[derive(Clone)]
@@ -98,8 +98,9 @@ impl Container for Set {
         self.keys()
     }
 
-    fn elements(&self) -> impl Deref<Target = [Zval]> {
-        PhpAllocator::collect(self.table.borrow().iter().map(|(key, ())| key.clone()))
+    #[inline]
+    fn visit<E>(&self, mut visit: impl FnMut(&Zval) -> Result<(), E>) -> Result<(), E> {
+        self.table.borrow().iter().try_for_each(|(key, ())| visit(key))
     }
 
     fn fields(&self, order: Order) -> Vec<(&'static str, Zval)> {
@@ -166,13 +167,13 @@ impl Container for Map {
         Array::list(self.table.borrow().iter().map(|(_, value)| value))
     }
 
-    fn elements(&self) -> impl Deref<Target = [Zval]> {
-        let mut elements = PhpAllocator::vec(2 * self.len());
-        for (key, value) in self.table.borrow().iter() {
-            elements.push(key.clone());
-            elements.push(value.clone());
-        }
-        elements
+    fn element_count(&self) -> usize {
+        2 * self.len()
+    }
+
+    #[inline]
+    fn visit<E>(&self, visit: impl FnMut(&Zval) -> Result<(), E>) -> Result<(), E> {
+        self.table.borrow().iter().flat_map(|(key, value)| [key, value]).try_for_each(visit)
     }
 
     fn fields(&self, order: Order) -> Vec<(&'static str, Zval)> {

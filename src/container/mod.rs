@@ -8,8 +8,6 @@ mod keyed;
 mod sequence;
 mod table;
 
-use std::ops::Deref;
-
 use self::element::Identity;
 pub(crate) use self::{
     keyed::{Map, Set},
@@ -39,8 +37,13 @@ pub(crate) trait Container: Iterable + Clone {
     /// What `values()` returns.
     fn values(&self) -> Owned<Array>;
 
-    /// Every element, with a map's keys and values in turn. It may borrow the container, so call no PHP code meanwhile.
-    fn elements(&self) -> impl Deref<Target = [Zval]>;
+    /// How many elements `visit` gives.
+    fn element_count(&self) -> usize {
+        self.len()
+    }
+
+    /// Gives every element, with a map's keys and values in turn. The container is borrowed, so call no PHP code.
+    fn visit<E>(&self, visit: impl FnMut(&Zval) -> Result<(), E>) -> Result<(), E>;
 
     /// The properties after `type`.
     fn fields(&self, _order: Order) -> Vec<(&'static str, Zval)> {

@@ -1,9 +1,6 @@
 //! `Collection`, `Tuple` and `UserTypeValue`, whose elements stand in a row.
 
-use std::{
-    cell::{Ref, RefCell},
-    ops::Deref,
-};
+use std::cell::RefCell;
 
 use cassandra_protocol::CqlType;
 
@@ -84,21 +81,20 @@ impl<const KIND: u8> Sequence<KIND> {
 
 impl Collection {
     pub(crate) fn create(data_type: &DataType, elements: &[Zval]) -> Result<Self> {
-        let list = Self::new(data_type.clone(), PhpAllocator::vec(0));
+        let list = Self::new(data_type.clone(), PhpAllocator::vec(elements.len()));
         list.add(elements)?;
         Ok(list)
     }
 
     /// Adds all of the elements, or none.
     fn add(&self, elements: &[Zval]) -> Result<usize> {
-        let checked = |element| element::required(&self.data_type.parts()[0], element, "value", "collections");
-        if let [element] = elements {
-            let element = checked(element)?;
-            self.elements.borrow_mut().push(element);
-        } else {
-            let mut all = PhpAllocator::vec(elements.len());
-            elements.iter().try_for_each(|element| checked(element).map(|element| all.push(element)))?;
-            self.elements.borrow_mut().append(&mut all);
+        let before = self.len();
+        self.elements.borrow_mut().reserve(elements.len());
+        for element in elements {
+            let checked = element::required(&self.data_type.parts()[0], element, "value", "collections");
+            let mut all = self.elements.borrow_mut();
+            let checked = checked.inspect_err(|_| all.truncate(before))?;
+            all.push(checked);
         }
         Ok(elements.len())
     }
@@ -204,8 +200,9 @@ where
         }
     }
 
-    fn elements(&self) -> impl Deref<Target = [Zval]> {
-        Ref::map(self.elements.borrow(), |elements| &elements[..])
+    #[inline]
+    fn visit<E>(&self, visit: impl FnMut(&Zval) -> Result<(), E>) -> Result<(), E> {
+        self.elements.borrow().iter().try_for_each(visit)
     }
 
     fn restore(data_type: &DataType, data: Serialized<'_>) -> Option<Result<Self>> {

@@ -1,14 +1,17 @@
 //! `Rows`: one page of a result. It keeps the server's bytes and builds a row when PHP asks for it.
 
+mod ballast;
 mod objects;
 mod page;
 pub(crate) mod page_token;
 mod shape;
 mod stream;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
+
+use smallvec::SmallVec;
 
 pub(crate) use page::Page;
 pub(crate) use shape::Format;
@@ -18,14 +21,14 @@ use crate::exception::{Exception, invalid_argument};
 use crate::session::{Future, Session};
 use crate::setting;
 use crate::types::{DataType, TextName};
-use crate::zend::{self, Array, ClassBuilder, Cursor, Dimensions, Iterable, Obj, Owned, Result, Zval};
+use crate::zend::{self, Array, ClassBuilder, Cursor, Dimensions, Iterable, Obj, Owned, Recent, Result, Zval};
 
 pub(crate) struct Rows {
     page: Rc<Page>,
     format: Format,
     cursor: Cursor,
     /// The rows that were reached by offset, so that their objects are the same each time. The others are null.
-    kept: RefCell<Vec<Zval>>,
+    kept: RefCell<SmallVec<[Zval; 1]>>,
     session: Owned<Obj<Session>>,
     next: OnceCell<Owned<Obj<Future>>>,
 }
@@ -39,6 +42,14 @@ impl Rows {
         // Only now that PHP owns the page: it is freed with the object if this ends the request.
         rows.page.count_against_memory_limit();
         rows
+    }
+
+    #[inline(always)]
+    fn row(&self, index: usize, recent: Option<&Recent>) -> Result<Zval> {
+        if let Some(kept) = self.kept.borrow().get(index).filter(|row| !row.is_null()) {
+            return Ok(kept.clone());
+        }
+        self.page.row(index, &self.format, recent)
     }
 
     /// Null past the end.
@@ -87,15 +98,12 @@ impl Iterable for Rows {
     }
 
     fn value_at(&self, position: usize) -> Result<Zval> {
-        self.value_over(position, &Cell::default())
+        self.row(position, None)
     }
 
     #[inline(always)]
-    fn value_over(&self, position: usize, spare: &Cell<Zval>) -> Result<Zval> {
-        if let Some(kept) = self.kept.borrow().get(position).filter(|row| !row.is_null()) {
-            return Ok(kept.clone());
-        }
-        self.page.row(position, &self.format, spare.take())
+    fn value_in_loop(&self, position: usize, recent: &Recent) -> Result<Zval> {
+        self.row(position, Some(recent))
     }
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use cassandra_client::{Config, Execution, Reply, Returned, Unclaimed};
 use cassandra_protocol::response::{Column, Columns, Extras, Rows};
 
+use super::ballast::Ballast;
 use super::shape::{Format, Shape};
-use crate::zend::{PhpAllocator, PhpVec, Result, Zval};
+use crate::zend::{Recent, Result, Zval};
 
 /// A reply to a statement, shared by its future and by every `Rows` that the future gives.
 pub(crate) struct Page {
@@ -15,10 +16,9 @@ pub(crate) struct Page {
     rows: Option<Box<Rows>>,
     next: Option<(Arc<Config>, Box<Execution>)>,
     pub(super) extras: Option<Box<Extras>>,
-    pub(super) coordinator: Option<SocketAddr>,
+    pub(crate) coordinator: Option<SocketAddr>,
     shape: OnceCell<Rc<Shape>>,
-    /// As much of PHP's heap as the page takes of ours. It is never written, so it costs no real memory.
-    ballast: OnceCell<PhpVec<u8>>,
+    ballast: OnceCell<Ballast>,
     /// Until then the client counts it.
     unclaimed: Cell<Option<Unclaimed>>,
 }
@@ -46,7 +46,7 @@ impl Page {
     #[inline]
     pub(super) fn count_against_memory_limit(&self) {
         if let Some(rows) = &self.rows {
-            self.ballast.get_or_init(|| PhpAllocator::vec(rows.size()));
+            self.ballast.get_or_init(|| Ballast::new(rows.size())).take_on();
             self.unclaimed.take();
         }
     }
@@ -58,13 +58,13 @@ impl Page {
 
     /// Null past the end. All the readers of a page want the same format.
     #[inline(always)]
-    pub(super) fn row(&self, index: usize, format: &Format, spare: Zval) -> Result<Zval> {
+    pub(super) fn row(&self, index: usize, format: &Format, recent: Option<&Recent>) -> Result<Zval> {
         let Some(cells) = self.rows.as_ref().and_then(|rows| rows.row(index)) else { return Ok(Zval::NULL) };
         match self.shape.get() {
             Some(shape) => shape,
             None => self.find_shape(format)?,
         }
-        .row(cells, spare)
+        .row(cells, recent)
     }
 
     #[inline(never)]

@@ -11,14 +11,14 @@ use cassandra_protocol::{CqlType, DecodeError};
 use super::objects::Mapping;
 use crate::codec::{Decoder, Form};
 use crate::exception::{Exception, code};
-use crate::zend::{self, ClassRef, Error, Result, Template, Zval};
+use crate::zend::{self, ClassRef, Error, Recent, Result, Template, Zval};
 
 pub(super) struct Shape {
     columns: Columns,
     format: Format,
-    template: Template,
-    decoders: Box<[Decoder]>,
-    /// Takes the place of the two above.
+    /// With each column's decoder and position.
+    template: Template<(Decoder, usize)>,
+    /// Takes the place of the template.
     mapping: Option<Mapping>,
 }
 
@@ -59,22 +59,24 @@ impl Shape {
             format,
             mapping: format.class.map(|class| Mapping::new(class, named_types(), format.form)).transpose()?,
             columns: columns.clone(),
-            template: Template::new(columns.iter().map(|column| &*column.name)),
-            decoders: columns.iter().map(|column| Decoder::new(&column.ty).in_form(format.form)).collect(),
+            template: Template::new(
+                named_types()
+                    .enumerate()
+                    .map(|(index, (name, ty))| (name, (Decoder::new(ty).in_form(format.form), index))),
+            ),
         })
     }
 
-    /// `spare` is null, or an earlier row to be written over.
-    pub(super) fn row(&self, mut cells: Fields<'_>, spare: Zval) -> Result<Zval> {
+    pub(super) fn row(&self, mut cells: Fields<'_>, recent: Option<&Recent>) -> Result<Zval> {
         if let Some(mapping) = &self.mapping {
             return mapping.object(cells);
         }
-        self.template.fill(spare, self.decoders.iter().enumerate(), |(index, decoder), slot| {
+        self.template.fill(recent, |(decoder, index), slot| {
             let decoded = match cells.next_or_null() {
                 Ok(cell) => decoder.decode_into(cell, slot),
                 Err(cause) => Err(cause),
             };
-            decoded.map_err(|cause| undecodable(&self.columns[index].name, &self.columns[index].ty, cause))
+            decoded.map_err(|cause| undecodable(&self.columns[*index].name, &self.columns[*index].ty, cause))
         })
     }
 }

@@ -13,7 +13,7 @@ use cassandra_client::{Config, Execution};
 use super::{Format, Page};
 use crate::exception::Exception;
 use crate::session::{Future, Session};
-use crate::zend::{self, ClassBuilder, Cursor, Iterable, Obj, Owned, Result, Zval};
+use crate::zend::{self, ClassBuilder, Cursor, Iterable, Obj, Owned, Recent, Result, Zval};
 
 pub(crate) struct RowStream {
     session: Owned<Obj<Session>>,
@@ -64,6 +64,13 @@ impl RowStream {
         first.into_iter().for_each(|page| stream.turn_to(page));
         stream.fetch_ahead()?;
         Ok(stream)
+    }
+
+    #[inline(always)]
+    fn row(&self, position: usize, recent: Option<&Recent>) -> Result<Zval> {
+        // Building a row can run a constructor, which can read on.
+        let Some((start, page)) = self.page.borrow().clone() else { return Ok(Zval::NULL) };
+        page.row(position - start, &self.settings.format, recent)
     }
 
     fn turn_to(&self, page: Rc<Page>) {
@@ -147,14 +154,12 @@ impl Iterable for RowStream {
     }
 
     fn value_at(&self, position: usize) -> Result<Zval> {
-        self.value_over(position, &Cell::default())
+        self.row(position, None)
     }
 
     #[inline(always)]
-    fn value_over(&self, position: usize, spare: &Cell<Zval>) -> Result<Zval> {
-        // Building a row can run a constructor, which can read on.
-        let Some((start, page)) = self.page.borrow().clone() else { return Ok(Zval::NULL) };
-        page.row(position - start, &self.settings.format, spare.take())
+    fn value_in_loop(&self, position: usize, recent: &Recent) -> Result<Zval> {
+        self.row(position, Some(recent))
     }
 }
 

@@ -1,9 +1,10 @@
 //! Matches a call's arguments to a statement's markers, and has each encoded for its marker's type.
 
 use std::borrow::Cow;
+use std::convert::Infallible;
 use std::sync::Arc;
 
-use cassandra_client::{Binder, Error as Failure, Prepared};
+use cassandra_client::{Binder, Error as Failure, Prepared, spare};
 use cassandra_protocol::CqlType;
 use cassandra_protocol::request::ValueList;
 use cassandra_protocol::wire::Value;
@@ -73,29 +74,42 @@ impl<'a> From<Key<'a>> for Target<'a> {
     }
 }
 
-/// Encodes the arguments now.
-#[inline]
-pub(super) fn bind(prepared: &Prepared, arguments: Option<&Array>, mode: Mode) -> Bound {
-    let encode = |value: &Cow<'_, Zval>, ty: &CqlType, out: &mut Vec<u8>| {
+/// An argument, as PHP has it or as a copy.
+trait Source: Clone {
+    /// What PHP code that runs during the encoding can throw.
+    type Thrown;
+
+    fn encode(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<Result<(), BindError>, Self::Thrown>;
+}
+
+impl Source for Cow<'_, Zval> {
+    type Thrown = zend::Error;
+
+    #[inline(always)]
+    fn encode(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<Result<(), BindError>> {
         Argument::with(
-            value,
+            self,
             #[inline(always)]
-            |argument| {
-                let encoded = argument.encode(ty, mode, out);
-                argument.discard();
-                encoded
-            },
+            |argument| argument.encode(ty, mode, out),
         )
-    };
-    if let Some(list) = arguments.filter(|list| list.len() == prepared.markers().len() && list.is_list()) {
-        return encode_assigned(prepared, list.values().map(Some), &[], mode, encode);
     }
-    encode_all(
-        prepared,
-        arguments.into_iter().flat_map(Array::iter).map(|(key, value)| (key.into(), value)),
-        mode,
-        encode,
-    )
+}
+
+impl Source for &Snapshot {
+    type Thrown = Infallible;
+
+    fn encode(&self, ty: &CqlType, mode: Mode, out: &mut Vec<u8>) -> Result<Result<(), BindError>, Infallible> {
+        Ok(Snapshot::encode(self, ty, mode, out))
+    }
+}
+
+/// Encodes the arguments now.
+#[inline(always)]
+pub(super) fn bind(prepared: &Prepared, arguments: Option<&Array>, mode: Mode) -> Bound {
+    if let Some(list) = arguments.filter(|list| list.len() == prepared.markers().len() && list.is_list()) {
+        return encode_assigned(prepared, list.values().map(Some), &[], mode);
+    }
+    encode_all(prepared, arguments.into_iter().flat_map(Array::iter).map(|(key, value)| (key.into(), value)), mode)
 }
 
 /// Copies the arguments, for whichever thread learns the markers' types to encode, and says how large they are.
@@ -113,8 +127,7 @@ pub(super) fn defer(arguments: Option<&Array>, mode: Mode) -> Result<(Binder, us
         let entries = copies.iter().map(|(target, value)| {
             (target.as_ref().map_or_else(|name| Target::Name(name), |position| Target::Position(*position)), value)
         });
-        let encode = |value: &&Snapshot, ty: &CqlType, out: &mut Vec<u8>| Ok(value.encode(ty, mode, out));
-        let Ok(bound): Bound<std::convert::Infallible> = encode_all(prepared, entries, mode, encode);
+        let Ok(bound) = encode_all(prepared, entries, mode);
         bound.map_err(|failure| Arc::new(failure) as _)
     });
     Ok((binder, size))
@@ -125,13 +138,12 @@ fn fits_in_a_string(marker: &str, name: &[u8]) -> bool {
     name == marker.as_bytes() || name.starts_with(b"\"") || !marker.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
-#[inline]
-fn encode_all<'a, V: Clone, E>(
+#[inline(never)]
+fn encode_all<'a, V: Source>(
     prepared: &Prepared,
     arguments: impl Iterator<Item = (Target<'a>, V)>,
     mode: Mode,
-    encode: impl Fn(&V, &CqlType, &mut Vec<u8>) -> Result<Result<(), BindError>, E>,
-) -> Bound<E> {
+) -> Bound<V::Thrown> {
     let markers = prepared.markers();
     let mut assigned: SmallVec<[Option<V>; 8]> = smallvec![None; markers.len()];
     let mut surplus = Vec::new();
@@ -152,24 +164,26 @@ fn encode_all<'a, V: Clone, E>(
     if let (Mode::Prepared, [name, ..]) = (mode, surplus.as_slice()) {
         return Ok(Err(no_such_name(prepared, name)));
     }
-    encode_assigned(prepared, assigned.into_iter(), &surplus, mode, encode)
+    encode_assigned(prepared, assigned.into_iter(), &surplus, mode)
 }
 
 /// `assigned` has each marker's argument, if there is one.
-#[inline]
-fn encode_assigned<V, E>(
+#[inline(always)]
+fn encode_assigned<V: Source>(
     prepared: &Prepared,
     assigned: impl Iterator<Item = Option<V>>,
     surplus: &[&[u8]],
     mode: Mode,
-    encode: impl Fn(&V, &CqlType, &mut Vec<u8>) -> Result<Result<(), BindError>, E>,
-) -> Bound<E> {
+) -> Bound<V::Thrown> {
     let markers = prepared.markers();
-    let mut values = ValueList::with_capacity(24 * markers.len());
+    let mut values = spare::values(24 * markers.len());
     for (marker, value) in markers.iter().zip(assigned) {
         match &value {
             Some(value) => {
-                if let Err(error) = values.push_encoded(|out| encode(value, &marker.ty, out))? {
+                if let Err(error) = values.push_encoded(
+                    #[inline(always)]
+                    |out| value.encode(&marker.ty, mode, out),
+                )? {
                     return Ok(Err(BindFailure::of_value(mode, format_args!("\"{}\"", marker.name), &error)));
                 }
             }

@@ -1,14 +1,18 @@
 //! `executeMany`: one statement over many lists of arguments, with a bounded number under way.
 
+use std::collections::VecDeque;
+use std::mem;
+use std::rc::Rc;
 use std::time::Instant;
 
-use cassandra_client::{Execution, Urgency, Work};
+use cassandra_client::{Client, Ended, Error as Failure, Execution, Inbox, Outcome, Urgency, Work, spare};
+use slab::Slab;
 
 use super::call::{Call, Refusal};
-use super::future::{Future, Yields};
 use super::statements::Single;
 use super::{Session, observer};
 use crate::exception::{Exception, describe, invalid_argument};
+use crate::rows::Rows;
 use crate::zend::{self, Args, Array, ArrayBuilder, ClassBuilder, Error, Plain, Result, Zval};
 use crate::{reactor, setting};
 
@@ -24,29 +28,17 @@ struct Bulk<'a> {
     on_progress: Option<&'a Zval>,
     on_failure: Option<&'a Zval>,
     on_result: Option<&'a Zval>,
-    /// With their input keys, oldest first.
-    running: Vec<(Zval, Future)>,
+    /// The input keys of the requests under way, by their tags.
+    running: Slab<Zval>,
+    inbox: Inbox,
+    /// Taken from the inbox, and not yet accounted for.
+    ended: VecDeque<Ended>,
     succeeded: usize,
     failed: usize,
     /// How many had ended when progress was last reported.
     reported: usize,
     /// The keys and exceptions that no callback took. The first stops the input, so they are few.
     failures: Vec<(Zval, Zval)>,
-}
-
-impl Call<'_> {
-    /// The program's code runs between requests, and may have closed the session or forked.
-    fn catch_up(&self) -> Result<Instant> {
-        Ok(self.session.client(&self.route.config)?.reactor().catch_up())
-    }
-
-    #[inline]
-    fn send(&self, execution: Box<Execution>, started: Instant) -> Result<Future> {
-        let client = self.session.client(&self.route.config)?;
-        let future = Session::submit(self.session, client, execution, Yields::Rows, started, Urgency::Background)?;
-        future.hand_over();
-        Ok(future.in_format(self.format()))
-    }
 }
 
 impl<'a> Bulk<'a> {
@@ -61,7 +53,9 @@ impl<'a> Bulk<'a> {
             on_progress: callback(4)?,
             on_failure: callback(5)?,
             on_result: callback(6)?,
-            running: Vec::new(),
+            running: Slab::new(),
+            inbox: Inbox::new(call.client.reactor()),
+            ended: VecDeque::new(),
             succeeded: 0,
             failed: 0,
             reported: 0,
@@ -71,11 +65,8 @@ impl<'a> Bulk<'a> {
 
     fn run(mut self, statement: Single<'_>, inputs: &Zval) -> Result<usize> {
         let keyspace = self.call.keyspace_of(statement);
-        let mut options = self.call.options();
-        // Nobody could wait again for a request that outlasts the timeout, so here that is its deadline.
-        options.timeout = self.call.timeout.unwrap_or(options.timeout);
         inputs.for_each(|key, arguments| {
-            let started = self.call.catch_up()?;
+            let started = self.client()?.reactor().catch_up();
             let ready = match arguments.as_array() {
                 Some(arguments) => self.call.statement(statement, Some(arguments), &keyspace),
                 None => {
@@ -83,18 +74,27 @@ impl<'a> Bulk<'a> {
                         .into())
                 }
             };
-            match ready {
+            let has_news = match ready {
                 Ok(ready) => {
-                    let (work, keyspace, options) = (Work::Statement(ready), keyspace.clone(), options.clone());
-                    self.running.push((key, self.call.send(Execution { work, keyspace, options }.into(), started)?));
+                    let mut execution = spare::boxed(
+                        #[inline(always)]
+                        || Execution {
+                            work: Work::Statement(ready),
+                            keyspace: keyspace.clone(),
+                            options: self.call.options(),
+                        },
+                    );
+                    // Nobody could wait again for a request that outlasts the timeout, so here that is its deadline.
+                    execution.options.timeout = self.call.timeout.unwrap_or(execution.options.timeout);
+                    self.send(key, execution, started)? > 0
                 }
-                Err(Refusal::Php(error)) => self.fail(key, error)?,
-                Err(Refusal::Late(failure)) => self.fail(key, failure.into())?,
-            }
+                Err(Refusal::Php(error)) => self.fail(key, error).map(|()| true)?,
+                Err(Refusal::Late(failure)) => self.fail(key, failure.into()).map(|()| true)?,
+            };
             if self.running.len() == self.concurrency {
                 // Waiting for more than one place lets the requests that follow share their writes.
                 self.wait_for(self.concurrency.div_ceil(4))?;
-            } else if self.running.first().is_none_or(|(_, oldest)| oldest.has_ended()) {
+            } else if has_news {
                 self.settle()?;
             }
             Ok(self.failures.is_empty())
@@ -106,32 +106,67 @@ impl<'a> Bulk<'a> {
         if self.failures.is_empty() { Ok(self.succeeded) } else { Err(self.exception()) }
     }
 
+    /// The program's code runs between requests, and may have closed the session or forked.
+    #[inline(always)]
+    fn client(&mut self) -> Result<Rc<Client>> {
+        if self.inbox.reactor().is_inherited() {
+            self.settle()?;
+        }
+        self.call.session.client(&self.call.route.config)
+    }
+
+    /// Says how many requests have ended meanwhile.
+    #[inline(always)]
+    fn send(&mut self, key: Zval, mut execution: Box<Execution>, started: Instant) -> Result<usize> {
+        let client = self.client()?;
+        execution.options.observer = self.call.session.observation();
+        let place = (&self.inbox, self.running.vacant_key());
+        let ended = client.submit_to(place, execution, started, reactor::admission(client.reactor()))?;
+        self.running.insert(key);
+        client.reactor().hand_over();
+        Ok(ended)
+    }
+
     fn wait_for(&mut self, count: usize) -> Result<()> {
-        let have_ended = || self.running.iter().filter(|(_, future)| future.has_ended()).nth(count - 1).is_some();
-        reactor::wait(&reactor::current()?, None, have_ended)?;
+        reactor::wait(self.inbox.reactor(), None, || self.inbox.count() >= count)?;
         self.settle()
     }
 
-    /// Accounts for the requests that have ended.
+    /// Accounts for the requests that have ended. In a forked child, all the parent's have.
     fn settle(&mut self) -> Result<()> {
-        let mut running = std::mem::take(&mut self.running);
-        for (key, future) in running.extract_if(.., |(_, future)| future.has_ended()) {
-            match self.on_result {
-                Some(callback) if !future.has_failed() => drop(callback.invoke(&[key, future.value()?])?),
-                _ => {
-                    if let Err(error) = future.check() {
-                        self.fail(key, error)?;
-                        continue;
-                    }
-                }
-            }
-            self.succeeded += 1;
+        if !self.inbox.reactor().is_inherited() {
+            self.inbox.take(&mut self.ended);
         }
-        self.running = running;
+        while let Some(Ended { tag, outcome, .. }) = self.ended.pop_front() {
+            self.account_for(tag, outcome)?;
+        }
         observer::report_if_observed(self.call.session)?;
         self.report_progress(self.concurrency)?;
         // An array of arguments runs no PHP code, which would otherwise notice signals and the time limit.
-        zend::handle_interrupts()
+        zend::handle_interrupts()?;
+        while self.inbox.reactor().is_inherited() {
+            self.inbox = Inbox::new(&reactor::current()?);
+            for (_, key) in mem::take(&mut self.running) {
+                self.fail(key, (&Failure::Forked).into())?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn account_for(&mut self, tag: usize, outcome: Outcome) -> Result<()> {
+        let key = self.running.remove(tag);
+        match (outcome, self.on_result) {
+            (Err(failure), _) => return self.fail(key, (&failure).into()),
+            (Ok(reply), Some(callback)) => {
+                let session = self.call.session;
+                let page = session.page_of(reply, Some(&self.call.route.config));
+                callback.invoke(&[key, Rows::of(page, self.call.format(), session).into()])?;
+            }
+            (Ok(_), None) => {}
+        }
+        self.succeeded += 1;
+        Ok(())
     }
 
     /// What the program's own code has thrown is passed on.
@@ -155,7 +190,7 @@ impl<'a> Bulk<'a> {
     }
 
     #[cold]
-    fn exception(self) -> Error {
+    fn exception(&mut self) -> Error {
         let (key, first) = self.failures[0].clone();
         let read = |name| Zval::from(first.as_object().map(|first| first.property("Exception", name)));
         let message = format!(
@@ -165,12 +200,19 @@ impl<'a> Bulk<'a> {
             describe(&key),
             read("message").as_string().map(zend::Str::to_string_lossy).unwrap_or_default(),
         );
-        let failures = self.failures.into_iter().map(|(key, error)| Array::of([("key", key), ("error", error)]));
+        let failures = self.failures.drain(..).map(|(key, error)| Array::of([("key", key), ("error", error)]));
         let outcome = Array::of([("failures", Array::list(failures).into()), ("succeeded", self.succeeded.into())]);
         (Exception::Bulk.error(message))
             .with_property("Exception", "code", read("code"))
             .with_property("Exception", "previous", first.clone())
             .with_property(Exception::Bulk.class(), OUTCOME, outcome)
+    }
+}
+
+/// An exception from the program's code can leave outcomes that nobody has seen.
+impl Drop for Bulk<'_> {
+    fn drop(&mut self) {
+        self.ended.iter().for_each(Ended::log_unseen);
     }
 }
 
@@ -190,7 +232,7 @@ fn execute_many(call: &Call<'_>, args: Args<'_>) -> Result<usize> {
         Single::Simple(cql) => Some(cql.clone()),
         Single::Prepared(_) => None,
     };
-    let (keyspace, started) = (call.session.keyspace(), call.catch_up()?);
+    let (keyspace, started) = (call.session.keyspace(), call.client.reactor().catch_up());
     if let Some(cql) = cql.filter(|_| call.session.cluster.behaviour.auto_prepare)
         && call.cached(cql.text().as_bytes(), &keyspace)?.is_none()
     {

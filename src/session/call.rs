@@ -4,7 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cassandra_client::{Client, Cql, Execution, Keyspace, Kind, Options, Prepared, Returned, Statement, Urgency, Work};
+use cassandra_client::{
+    Client, Cql, Execution, Keyspace, Kind, Options, Prepared, Returned, Statement, Urgency, Work, spare,
+};
 use cassandra_protocol::request::ValueList;
 
 use super::Session;
@@ -22,7 +24,7 @@ use crate::zend::{Args, Array, Obj, Result, Zval};
 
 pub(super) struct Call<'a> {
     pub(super) session: &'a Obj<Session>,
-    client: Rc<Client>,
+    pub(super) client: Rc<Client>,
     pub(super) route: &'a Route,
     pub(super) given: &'a Given,
     /// How long a blocking call waits.
@@ -136,16 +138,16 @@ impl Call<'_> {
         Ok(future)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn submit(&self, work: Work, keyspace: Keyspace, started: Instant, urgency: Urgency) -> Result<Future> {
         let yields = if matches!(work, Work::Prepare(_)) { Yields::PreparedStatement } else { Yields::Rows };
-        let execution = Box::new(Execution { work, keyspace, options: self.options() });
+        let execution = spare::boxed(|| Execution { work, keyspace, options: self.options() });
         // Encoding can run PHP code, which can close the session or fork.
         Session::submit(self.session, self.session.client(&self.route.config)?, execution, yields, started, urgency)
             .map(|future| future.in_format(self.format()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn options(&self) -> Options {
         self.given.over(&self.route.options, self.timeout)
     }
@@ -193,7 +195,7 @@ impl Call<'_> {
         Ok((Work::Batch(batch.kind, statements), keyspace))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn statement(
         &self,
         single: Single<'_>,
@@ -230,7 +232,7 @@ impl Call<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn prepared(&self, statement: &PreparedStatement, arguments: Option<&Array>) -> Result<Statement, Refusal> {
         let known = statement.0.borrow().clone();
         if self.client.is_current(&known) {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use cassandra_client::schema::Detail;
 use cassandra_client::{
-    Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Pending, Returned, Urgency, Work,
+    Client, Config, Error as Failure, Execution, Keyspace, Lifetime, Options, Pending, Reply, Returned, Urgency, Work,
 };
 use smallvec::SmallVec;
 
@@ -16,6 +16,7 @@ use super::future::{Future, Yields};
 use super::{bulk, metrics, observer, scan};
 use crate::cluster::Cluster;
 use crate::exception::{Exception, code};
+use crate::rows::Page;
 use crate::schema::DefaultSchema;
 use crate::zend::{self, ClassBuilder, Obj, Owned, Result};
 use crate::{reactor, setting};
@@ -28,6 +29,8 @@ pub(crate) struct Session {
     clients: RefCell<SmallVec<[Rc<Client>; 1]>>,
     keyspace: RefCell<Keyspace>,
     is_closed: Cell<bool>,
+    /// The result of the last write, which the next from the same node can share.
+    empty_page: RefCell<Option<Rc<Page>>>,
 }
 zend::class!(Session = "Cassandra\\DefaultSession");
 
@@ -39,6 +42,7 @@ impl Session {
             clients: RefCell::default(),
             keyspace: keyspace.clone().into(),
             is_closed: false.into(),
+            empty_page: RefCell::default(),
         });
         let client = session.client(config)?;
         if client.is_connected(&keyspace) {
@@ -55,8 +59,25 @@ impl Session {
         self.keyspace.borrow().clone()
     }
 
-    pub(super) fn use_keyspace(&self, keyspace: Arc<str>) {
-        self.keyspace.replace(Some(keyspace));
+    /// The tag under which the observer, if there is one, expects to hear of a request.
+    #[inline]
+    pub(super) fn observation(&self) -> Option<u32> {
+        self.cluster.observer.as_ref().map(observer::expect)
+    }
+
+    /// Takes a reply, which came on the connections for `config`.
+    #[inline]
+    pub(super) fn page_of(&self, reply: Reply, config: Option<&Arc<Config>>) -> Rc<Page> {
+        match (&reply.returned, &reply.extras) {
+            (Returned::Nothing, None) => {
+                let mut known = self.empty_page.borrow_mut();
+                known.take_if(|page| page.coordinator != reply.coordinator);
+                return known.get_or_insert_with(|| Page::new(reply, config)).clone();
+            }
+            (Returned::Keyspace(keyspace), _) => drop(self.keyspace.replace(Some(keyspace.clone()))),
+            _ => {}
+        }
+        Page::new(reply, config)
     }
 
     /// In a forked child this is a new client, which connects when it is first used.
@@ -80,7 +101,7 @@ impl Session {
         Ok(client)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn submit(
         this: &Obj<Self>,
         client: Rc<Client>,
@@ -89,8 +110,7 @@ impl Session {
         started: Instant,
         urgency: Urgency,
     ) -> Result<Future> {
-        execution.options.observer =
-            this.cluster.observer.as_ref().filter(|_| yields == Yields::Rows).map(observer::expect);
+        execution.options.observer = if yields == Yields::Rows { this.observation() } else { None };
         let pending = start(&client, execution, started, urgency)?;
         Ok(Future::new(this, yields, client, pending))
     }
@@ -135,12 +155,7 @@ impl Session {
 
 #[inline]
 fn start(client: &Client, execution: Box<Execution>, started: Instant, urgency: Urgency) -> Result<Pending> {
-    let reactor = client.reactor();
-    reactor.limit_memory(zend::memory_limit());
-    client.submit(execution, started, urgency, |has_room, deadline| {
-        reactor::wait(reactor, Some(deadline), has_room)?;
-        if reactor.is_inherited() { Err(zend::Error::from(&Failure::Forked)) } else { Ok(()) }
-    })
+    client.submit(execution, started, urgency, reactor::admission(client.reactor()))
 }
 
 pub(super) fn register() {

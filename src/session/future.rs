@@ -163,12 +163,7 @@ impl Future {
         match (outcome, self.yields) {
             (Err(failure), _) => State::Failed(Failed { failure, is_unseen_write: is_write.into() }.into()),
             (Ok(Reply { returned: Returned::Prepared(prepared), .. }), _) => State::Prepared(prepared),
-            (Ok(reply), Yields::Rows) => {
-                if let Returned::Keyspace(keyspace) = &reply.returned {
-                    self.session.use_keyspace(keyspace.clone());
-                }
-                State::Page(Page::new(reply, client.map(|client| client.config())))
-            }
+            (Ok(reply), Yields::Rows) => State::Page(self.session.page_of(reply, client.map(|client| client.config()))),
             (Ok(_), _) => State::Done,
         }
     }
@@ -247,20 +242,6 @@ impl Future {
     #[inline]
     pub(crate) fn has_failed(&self) -> bool {
         self.collect() && matches!(&*self.state.borrow(), State::Failed(_))
-    }
-
-    /// For a future that has ended and whose value nobody wants. It spares the making of a page.
-    #[inline]
-    pub(super) fn check(&self) -> Result<()> {
-        match &mut *self.state.borrow_mut() {
-            State::Waiting(_, pending) => match pending.take() {
-                Some(Ok(_)) => Ok(()),
-                Some(Err(failure)) => Err((&failure).into()),
-                None => Err((&Failure::Forked).into()),
-            },
-            State::Failed(failed) => Err(failed.seen().into()),
-            _ => Ok(()),
-        }
     }
 
     pub(crate) fn may_succeed_again(&self) -> bool {

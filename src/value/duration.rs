@@ -57,7 +57,9 @@ impl ValueClass for Duration {
     fn text(&self) -> Owned<Str> {
         let value::Duration { months, days, nanos } = self.0;
         let sign = if months < 0 || days < 0 || nanos < 0 { "-" } else { "" };
-        Str::new(format!("{sign}{}mo{}d{}ns", months.unsigned_abs(), days.unsigned_abs(), nanos.unsigned_abs()))
+        let [mut first, mut second, mut third] = [itoa::Buffer::new(); 3];
+        let (months, days) = (first.format(months.unsigned_abs()), second.format(days.unsigned_abs()));
+        Str::concat([sign, months, "mo", days, "d", third.format(nanos.unsigned_abs()), "ns"].map(str::as_bytes))
     }
 
     fn fields(&self) -> Vec<(&'static str, Zval)> {

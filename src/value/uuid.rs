@@ -1,7 +1,12 @@
 //! `Uuid` and `Timeuuid`.
 
-use std::{cell::Cell, cmp::Ordering, process};
+use std::{
+    cell::{Cell, RefCell},
+    cmp::Ordering,
+    mem,
+};
 
+use cassandra_client::forks;
 use cassandra_protocol::{CqlType, value};
 use uuid::{Builder, fmt::Hyphenated};
 
@@ -90,12 +95,23 @@ impl<const TIME_BASED: bool> Id<TIME_BASED> {
     }
 }
 
-/// Asks the system each time, so that no state is there for a forked child to share.
+/// The system's random bytes, fetched for many UUIDs at a time. A forked child fetches its own.
 fn random_bytes<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Exception::Runtime.error(format!("Cannot get random bytes: {error}")))?;
-    Ok(bytes)
+    thread_local! {
+        static STOCK: RefCell<(u32, Vec<u8>)> = const { RefCell::new((0, Vec::new())) };
+    }
+    STOCK.with_borrow_mut(|(process, stock)| {
+        if mem::replace(process, forks()) != forks() || stock.len() < N {
+            stock.resize(512, 0);
+            getrandom::fill(stock).map_err(|error| {
+                stock.clear();
+                Exception::Runtime.error(format!("Cannot get random bytes: {error}"))
+            })?;
+        }
+        let bytes = *stock.last_chunk().expect("the stock has enough");
+        stock.truncate(stock.len() - N);
+        Ok(bytes)
+    })
 }
 
 /// What sets the time-based UUIDs of one thread of one process apart from all others.
@@ -113,7 +129,7 @@ thread_local! {
 
 impl Origin {
     fn current() -> Result<Self> {
-        let process = process::id();
+        let process = forks();
         if let Some(origin) = ORIGIN.get().filter(|origin| origin.process == process) {
             return Ok(origin);
         }

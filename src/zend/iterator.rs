@@ -1,8 +1,8 @@
 //! `foreach` over our objects, each loop with a position of its own and without a method call per step.
 
-use std::{cell::Cell, ffi::c_int, marker::PhantomData, ptr};
+use std::{cell::Cell, ffi::c_int, marker::PhantomData, mem, ptr};
 
-use super::{Class, Error, Obj, Object, Result, Tracer, Zval, error, sys};
+use super::{Class, Error, Obj, Object, Recent, Result, Tracer, Zval, error, sys};
 
 /// Something whose elements stand at rising positions, possibly with gaps.
 pub(crate) trait Iterable: Class {
@@ -21,9 +21,9 @@ pub(crate) trait Iterable: Class {
     /// The element at a position that `seek` has just returned.
     fn value_at(&self, position: usize) -> Result<Zval>;
 
-    /// As `value_at`, for a loop. `spare` is null, or an array that the loop has given earlier and no longer needs.
+    /// As `value_at`, for a subject whose elements come from a template.
     #[inline(always)]
-    fn value_over(&self, position: usize, _spare: &Cell<Zval>) -> Result<Zval> {
+    fn value_in_loop(&self, position: usize, _recent: &Recent) -> Result<Zval> {
         self.value_at(position)
     }
 
@@ -78,8 +78,7 @@ struct Loop<T> {
     engine: sys::zend_object_iterator,
     cursor: Cursor,
     current: Cell<Zval>,
-    /// The value before `current`. The loop's variable still holds the current one when the next is asked for.
-    spare: Cell<Zval>,
+    recent: Recent,
     subject: PhantomData<T>,
 }
 
@@ -104,7 +103,7 @@ pub(super) unsafe extern "C" fn start<T: Iterable>(
         (*this).engine.index = 0;
         (&raw mut (*this).cursor).write(Cursor::default());
         (&raw mut (*this).current).write(Cell::new(Zval::NULL));
-        (&raw mut (*this).spare).write(Cell::new(Zval::NULL));
+        (&raw mut (*this).recent).write(Recent::default());
     }
     this.cast()
 }
@@ -121,47 +120,40 @@ impl<T: Iterable> Loop<T> {
         get_gc: Some(Self::trace),
     };
 
-    /// The loop's subject, cursor, and current and spare values.
+    /// The loop's subject, cursor, current value and recent arrays.
     ///
     /// # Safety
     /// `iterator` came from `start::<T>`, and lives for `'a`.
     #[inline]
-    unsafe fn parts<'a>(
-        iterator: *mut sys::zend_object_iterator,
-    ) -> (&'a T, &'a Cursor, (&'a Cell<Zval>, &'a Cell<Zval>)) {
+    unsafe fn parts<'a>(iterator: *mut sys::zend_object_iterator) -> (&'a T, &'a Cursor, &'a Cell<Zval>, &'a Recent) {
         let this = iterator.cast::<Self>();
         // SAFETY: the caller's promise; the loop holds a reference to its subject.
-        unsafe { (Obj::<T>::from_ptr((*iterator).data.value.obj), &(*this).cursor, (&(*this).current, &(*this).spare)) }
+        unsafe { (Obj::<T>::from_ptr((*iterator).data.value.obj), &(*this).cursor, &(*this).current, &(*this).recent) }
     }
 
     unsafe extern "C" fn end(iterator: *mut sys::zend_object_iterator) {
         // SAFETY: the engine ends a loop once.
         unsafe {
             drop((*iterator.cast::<Self>()).current.take());
-            drop((*iterator.cast::<Self>()).spare.take());
+            drop(mem::take(&mut (*iterator.cast::<Self>()).recent));
             sys::zval_ptr_dtor(&raw mut (*iterator).data);
         }
     }
 
     unsafe extern "C" fn valid(iterator: *mut sys::zend_object_iterator) -> c_int {
         // SAFETY: the engine passes our own iterator.
-        let (subject, cursor, _) = unsafe { Self::parts(iterator) };
+        let (subject, cursor, ..) = unsafe { Self::parts(iterator) };
         if error::or_throw(|| cursor.settle(subject)).flatten().is_some() { sys::SUCCESS } else { sys::FAILURE }
     }
 
     unsafe extern "C" fn value(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
         // SAFETY: the engine passes our own iterator.
-        let (subject, cursor, (current, spare)) = unsafe { Self::parts(iterator) };
+        let (subject, cursor, current, recent) = unsafe { Self::parts(iterator) };
         let fetched = error::or_throw(|| {
-            let value = match cursor.settle(subject)? {
-                Some(position) => subject.value_over(position, spare)?,
+            current.set(match cursor.settle(subject)? {
+                Some(position) => subject.value_in_loop(position, recent)?,
                 None => Zval::NULL,
-            };
-            // Keeping a program's own object would put off its destructor.
-            let last = current.replace(value);
-            if last.as_array().is_some() {
-                spare.set(last);
-            }
+            });
             Ok(())
         });
         fetched.map_or(ptr::null_mut(), |()| current.as_ptr().cast())
@@ -170,7 +162,7 @@ impl<T: Iterable> Loop<T> {
     unsafe extern "C" fn key(iterator: *mut sys::zend_object_iterator, result: *mut sys::zval) {
         // SAFETY: the engine passes our own iterator, and an empty slot.
         unsafe {
-            let (subject, cursor, _) = Self::parts(iterator);
+            let (subject, cursor, ..) = Self::parts(iterator);
             Zval::NULL.write_to(result);
             error::or_throw(|| cursor.key(subject).map(|key| key.write_to(result)));
         }
@@ -191,12 +183,12 @@ impl<T: Iterable> Loop<T> {
         table: *mut *mut sys::zval,
         count: *mut c_int,
     ) -> *mut sys::HashTable {
-        // SAFETY: the collector passes our own iterator, whose three values are valid.
+        // SAFETY: the collector passes our own iterator, whose values are valid.
         unsafe {
             Tracer::report(table, count, |tracer| {
                 tracer.value(&*(&raw const (*iterator).data).cast());
                 tracer.value(&*(*iterator.cast::<Self>()).current.as_ptr());
-                tracer.value(&*(*iterator.cast::<Self>()).spare.as_ptr());
+                (*iterator.cast::<Self>()).recent.trace(tracer);
             });
         }
         ptr::null_mut()

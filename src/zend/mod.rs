@@ -65,6 +65,6 @@ pub(crate) use self::{
     process::{handle_interrupts, is_preloading, on_fork, open_basedir_allows},
     slot::Slot,
     string::Str,
-    template::Template,
+    template::{Recent, Template},
     zval::{Kind, Zval},
 };

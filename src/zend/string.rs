@@ -46,13 +46,13 @@ impl Str {
     pub(super) unsafe fn overwrite(string: *mut sys::zend_string, bytes: &[u8]) -> bool {
         // SAFETY: the caller's promise. The engine gives no string a smaller block than `block_size`.
         unsafe {
-            let fits = block_size((*string).len) == block_size(bytes.len());
-            if fits && (*string).gc.u.type_info & sys::GC_PERSISTENT == 0 {
+            let fits = block_size((*string).len) == block_size(bytes.len())
+                && (*string).gc.u.type_info & sys::GC_PERSISTENT == 0;
+            if fits {
                 write(string, bytes.len(), [bytes]);
-                return true;
             }
+            fits
         }
-        false
     }
 
     /// # Safety
@@ -92,7 +92,8 @@ impl Str {
 
 #[inline]
 fn block_size(length: usize) -> usize {
-    (BYTES_OFFSET + length + 1).next_multiple_of(8)
+    // With the NUL, rounded up to whole words.
+    BYTES_OFFSET + (length & !7) + 8
 }
 
 /// Writes the header of a string with one reference, its bytes and the NUL after them.

@@ -1,8 +1,8 @@
 //! Many arrays with the same keys, each made by copying one rather than by hashing and inserting.
 
-use std::{ffi::c_char, ptr};
+use std::{cell::RefCell, ffi::c_char, mem, ptr};
 
-use super::{Array, ArrayBuilder, Owned, Result, Slot, Str, Zval, array, sys};
+use super::{Array, ArrayBuilder, Owned, Result, Slot, Str, Tracer, Zval, array, sys};
 
 unsafe extern "C" {
     static zend_string_init_existing_interned:
@@ -11,93 +11,99 @@ unsafe extern "C" {
     fn zend_hash_real_init_mixed(table: *mut sys::HashTable);
 }
 
-pub(crate) struct Template {
+/// The keys, each with an `S` that says how to make its value.
+pub(crate) struct Template<S> {
     /// Never packed, without holes, and with null for every value.
     array: Owned<Array>,
-    /// For each name, the bucket of its value. Of equal names only the last has one.
-    buckets: Box<[Option<u32>]>,
+    /// For each name, the bucket of its value. Equal names share one.
+    entries: Box<[(usize, S)]>,
     /// The keys that each copy takes a reference to: those that are not interned.
     counted_keys: Box<[*mut sys::zend_string]>,
 }
 
-impl Template {
+/// The last two arrays that a loop was given. Its variable still holds the last when the next is asked for, but the
+/// one before can mostly be written over. Since they are shared while they are here, PHP cannot have changed them.
+#[derive(Default)]
+pub(crate) struct Recent(RefCell<Copies>);
+
+#[derive(Default)]
+struct Copies {
+    original: Option<Owned<Array>>,
+    last: Zval,
+    before_last: Zval,
+}
+
+impl Recent {
+    pub(super) fn trace(&self, tracer: &mut Tracer) {
+        // While one of them is being written, neither is garbage.
+        if let Ok(copies) = self.0.try_borrow() {
+            tracer.value(&copies.last);
+            tracer.value(&copies.before_last);
+        }
+    }
+}
+
+impl<S> Template<S> {
     /// A name of digits becomes an index, as in PHP.
-    pub(crate) fn new<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Self {
-        let count = names.len();
-        let builder = ArrayBuilder::with_capacity(count).finish();
-        let table = builder.as_ptr();
-        let (mut buckets, mut counted_keys) = (vec![None; count], Vec::new());
+    pub(crate) fn new<'a>(entries: impl ExactSizeIterator<Item = (&'a str, S)>) -> Self {
+        let count = entries.len();
+        let array = ArrayBuilder::with_capacity(count).finish();
+        let (table, mut counted_keys) = (array.as_ptr(), Vec::new());
         // SAFETY: the array is new and ours alone. It is made a hash before anything is added, and nothing is removed,
-        // so its first `nNumUsed` buckets are all in use. Each holds the position of a name until it is set to null.
+        // so its first `nNumUsed` buckets are all in use, and a bucket keeps its number.
         unsafe {
             zend_hash_real_init_mixed(table);
-            for (position, name) in names.enumerate().take(count) {
-                let mut position = Zval::from(position);
-                match array::as_index(name.as_bytes()) {
-                    Some(index) => sys::zend_hash_index_update(table, index.cast_unsigned(), position.as_mut_ptr()),
-                    None => sys::zend_hash_update(table, key(name).as_ptr(), position.as_mut_ptr()),
+            let place = |(name, source): (&str, S)| {
+                let null = Zval::NULL;
+                let value = match array::as_index(name.as_bytes()) {
+                    Some(index) => sys::zend_hash_index_update(table, index.cast_unsigned(), null.as_ptr()),
+                    None => sys::zend_hash_update(table, key(name).as_ptr(), null.as_ptr()),
                 };
-            }
+                (value.cast::<sys::Bucket>().offset_from_unsigned(array::data(table)), source)
+            };
+            let entries = entries.map(place).collect();
             for index in 0..(*table).nNumUsed {
-                let bucket = array::data(table).add(index as usize);
-                buckets[(*bucket).val.value.lval as usize] = Some(index);
-                Zval::NULL.write_to(&raw mut (*bucket).val);
-                let key = (*bucket).key;
+                let key = (*array::data(table).add(index as usize)).key;
                 if !key.is_null() && (*key).gc.u.type_info & sys::GC_IMMUTABLE == 0 {
                     counted_keys.push(key);
                 }
             }
+            Self { array, entries, counted_keys: counted_keys.into() }
         }
-        Self { array: builder, buckets: buckets.into(), counted_keys: counted_keys.into() }
     }
 
-    /// An array in which `write` has set a value for each name, given one of `sources` for each in their order.
-    ///
-    /// It is `spare`, if that has the same keys and nobody else refers to it.
+    /// An array in which `write` has set a value for each name, in their order.
     #[inline(always)]
-    pub(crate) fn fill<S>(
+    pub(crate) fn fill(
         &self,
-        spare: Zval,
-        sources: impl Iterator<Item = S>,
-        mut write: impl FnMut(S, Slot<'_>) -> Result<()>,
+        recent: Option<&Recent>,
+        mut write: impl FnMut(&S, Slot<'_>) -> Result<()>,
     ) -> Result<Zval> {
-        let (array, data) = match self.buckets_to_reuse(&spare) {
-            Some(data) => (spare, data),
-            None => self.copy(),
+        // Dropping a value can run PHP code, which can step the same loop.
+        let mut copies = recent.and_then(|recent| recent.0.try_borrow_mut().ok());
+        let mut single = Zval::NULL;
+        let array = match copies.as_deref_mut() {
+            Some(copies) => copies.oldest_of(&self.array),
+            None => &mut single,
         };
-        let mut overridden = Zval::NULL;
-        for (bucket, source) in self.buckets.iter().zip(sources) {
-            let value = match bucket {
-                // SAFETY: the bucket is in use, and nobody else has the array.
-                Some(bucket) => unsafe { &mut *data.add(*bucket as usize).cast() },
-                None => &mut overridden,
-            };
-            write(source, Slot::of(value))?;
+        let data = match array.unshared(sys::IS_ARRAY_EX) {
+            // SAFETY: it is a live array.
+            Some(unshared) => unsafe { array::data(unshared.cast()) },
+            None => self.copy_to(array),
+        };
+        for (bucket, source) in &self.entries {
+            // SAFETY: the array is a copy of ours, so the bucket is in use, and nobody else has it.
+            write(source, Slot::of(unsafe { &mut *data.add(*bucket).cast() }))?;
         }
-        Ok(array)
+        Ok(array.clone())
     }
 
-    #[inline(always)]
-    fn buckets_to_reuse(&self, spare: &Zval) -> Option<*mut sys::Bucket> {
-        let (own, other) = (self.array.as_ptr(), spare.unshared(sys::IS_ARRAY_EX)?.cast::<sys::zend_array>());
-        // SAFETY: both arrays are live, and the buckets are read only if the other is a hash with as many in use.
-        unsafe {
-            let count = (*own).nNumUsed;
-            let is_alike = (*other).u.flags == (*own).u.flags
-                && ((*other).nNumUsed, (*other).nNumOfElements) == (count, count)
-                && (0..count as usize).all(|index| {
-                    let (own, other) = (array::data(own).add(index), array::data(other).add(index));
-                    ((*own).key, (*own).h) == ((*other).key, (*other).h)
-                });
-            is_alike.then(|| array::data(other))
-        }
-    }
-
-    fn copy(&self) -> (Zval, *mut sys::Bucket) {
+    #[inline(never)]
+    fn copy_to(&self, target: &mut Zval) -> *mut sys::Bucket {
         let source = self.array.as_ptr();
         // SAFETY: a hash's block is its table of `-nTableMask` words and then its buckets. The table and the chains
-        // hold positions, not addresses, so the bytes are as valid elsewhere. Null values own nothing, and the keys
-        // get their references here.
+        // hold positions, not addresses, so the bytes are as valid elsewhere. Null values own nothing, the keys
+        // get their references here, and the header is that of a new array.
         unsafe {
             let table_size = (*source).nTableMask.wrapping_neg() as usize * size_of::<u32>();
             let size_with = |buckets: u32| table_size + buckets as usize * size_of::<sys::Bucket>();
@@ -108,14 +114,29 @@ impl Template {
 
             let copy = sys::emalloc(size_of::<sys::zend_array>()).cast::<sys::zend_array>();
             ptr::copy_nonoverlapping(source, copy, 1);
+            (*copy).gc.refcount = 1;
+            (*copy).gc.u.type_info = sys::IS_ARRAY;
             #[cfg(php82)]
             let copy_data = &raw mut (*copy).__bindgen_anon_1.arData;
             #[cfg(not(php82))]
             let copy_data = &raw mut (*copy).arData;
             *copy_data = data;
             self.counted_keys.iter().for_each(|key| (**key).gc.refcount += 1);
-            (Owned::<Array>::from_raw(copy.cast()).into(), data)
+            *target = Owned::<Array>::from_raw(copy.cast()).into();
+            data
         }
+    }
+}
+
+impl Copies {
+    /// Null or an earlier copy of `original`, which from now on counts as the last.
+    #[inline(always)]
+    fn oldest_of(&mut self, original: &Owned<Array>) -> &mut Zval {
+        if self.original.as_ref().is_none_or(|known| known.as_ptr() != original.as_ptr()) {
+            *self = Self { original: Some(original.clone()), ..Self::default() };
+        }
+        mem::swap(&mut self.last, &mut self.before_last);
+        &mut self.last
     }
 }
 

@@ -1,21 +1,21 @@
-//! The caller's handles on a cluster and on a request.
+//! The caller's handle on a cluster.
 
-use std::pin::Pin;
+use std::collections::VecDeque;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::Instant;
 
 use cassandra_protocol::Token;
 use cassandra_protocol::request::ValueList;
-use tokio::sync::oneshot::{self, error::TryRecvError};
+use parking_lot::MutexGuard;
+use tokio::sync::oneshot;
 
-use crate::engine::{Closed, ClusterId};
+use crate::engine::{Closed, ClusterId, Consumer, Engine};
 use crate::metrics::Metrics;
-use crate::policy::{Timestamp, conditional_delay, next_timestamp};
+use crate::policy::{Clock, Timestamp, conditional_delay};
 use crate::schema::Snapshots;
 use crate::{
-    Config, Cql, Error, Execution, Keyspace, Kind, Outcome, Prepared, Reactor, Statement, Watch, Work, quote_identifier,
+    Config, Cql, Execution, Inbox, Keyspace, Kind, Pending, Prepared, Reactor, Statement, Work, quote_identifier,
 };
 
 /// A handle on a cluster's connections. It must not be used once its reactor [`Reactor::is_inherited`].
@@ -23,6 +23,7 @@ pub struct Client {
     reactor: Reactor,
     config: Arc<Config>,
     cluster: ClusterId,
+    clock: Clock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +46,8 @@ pub enum Urgency {
 impl Client {
     /// Connects only when the first request needs it.
     pub fn new(reactor: &Reactor, config: &Arc<Config>, lifetime: Lifetime) -> Self {
-        Self { cluster: reactor.engine().acquire(config, lifetime), reactor: reactor.clone(), config: config.clone() }
+        let cluster = reactor.engine().acquire(config, lifetime);
+        Self { cluster, reactor: reactor.clone(), config: config.clone(), clock: Clock::default() }
     }
 
     #[inline]
@@ -91,18 +93,48 @@ impl Client {
     #[inline]
     pub fn submit<E>(
         &self,
-        mut execution: Box<Execution>,
+        execution: Box<Execution>,
         started: Instant,
         urgency: Urgency,
         wait_for_room: impl FnOnce(&mut dyn FnMut() -> bool, Instant) -> Result<(), E>,
     ) -> Result<Pending, E> {
+        let is_write = execution.work.kind().is_write();
+        let (done, outcome) = oneshot::channel();
+        drop(self.start(execution, started, urgency, Consumer::Caller(done), wait_for_room)?);
+        Ok(Pending { outcome, is_write })
+    }
+
+    /// As [`Self::submit`], for a request in the background whose outcome goes to an inbox of this client's reactor.
+    /// It returns the inbox's [`Inbox::count`].
+    #[inline]
+    pub fn submit_to<E>(
+        &self,
+        (inbox, tag): (&Inbox, usize),
+        execution: Box<Execution>,
+        started: Instant,
+        wait_for_room: impl FnOnce(&mut dyn FnMut() -> bool, Instant) -> Result<(), E>,
+    ) -> Result<usize, E> {
+        let engine =
+            self.start(execution, started, Urgency::Background, Consumer::Inbox(inbox.id, tag), wait_for_room)?;
+        Ok(engine.inboxes.get(inbox.id).map_or(0, VecDeque::len))
+    }
+
+    #[inline(always)]
+    fn start<E>(
+        &self,
+        mut execution: Box<Execution>,
+        started: Instant,
+        urgency: Urgency,
+        consumer: Consumer,
+        wait_for_room: impl FnOnce(&mut dyn FnMut() -> bool, Instant) -> Result<(), E>,
+    ) -> Result<MutexGuard<'_, Engine>, E> {
         let kind = execution.work.kind();
         let mut not_before = None;
         let mut now = started;
         match kind {
             // Taken now, so that writes keep the order of their calls however they are delayed or retried.
             Kind::Write if execution.options.timestamp == Timestamp::Monotonic => {
-                execution.options.timestamp = Timestamp::Given(next_timestamp());
+                execution.options.timestamp = Timestamp::Given(self.clock.next_timestamp(started));
             }
             Kind::Conditional => match (conditional_delay(), urgency) {
                 // The runtime's timers would round this up to whole milliseconds.
@@ -122,10 +154,8 @@ impl Client {
             now = Instant::now();
             engine = self.reactor.engine();
         }
-        let (done, outcome) = oneshot::channel();
-        engine.submit(self.cluster, execution, (started, now), not_before, done);
-        drop(engine);
-        Ok(Pending { outcome, is_write: !matches!(kind, Kind::Select | Kind::Use) })
+        engine.submit(self.cluster, execution, (started, now), not_before, consumer);
+        Ok(engine)
     }
 
     /// Has the clients refuse further requests, and closes their connections once those under way have ended.
@@ -186,68 +216,5 @@ impl Drop for Client {
         if !self.reactor.is_inherited() {
             self.reactor.engine().release(self.cluster);
         }
-    }
-}
-
-/// A request under way. Dropping this does not cancel it.
-pub struct Pending {
-    outcome: oneshot::Receiver<Outcome>,
-    is_write: bool,
-}
-
-impl Pending {
-    /// Whether the request may change data.
-    pub fn is_write(&self) -> bool {
-        self.is_write
-    }
-
-    #[inline]
-    pub fn is_ready(&self) -> bool {
-        !self.outcome.is_empty() || self.outcome.is_terminated()
-    }
-
-    /// Something to listen on for the outcome. A request has one at most, and none once its outcome is taken.
-    pub fn watch(&mut self, reactor: &Reactor) -> Arc<Watch> {
-        let watch = Watch::new(reactor);
-        let waker = Waker::from(watch.clone());
-        if let Poll::Ready(outcome) = Pin::new(&mut self.outcome).poll(&mut Context::from_waker(&waker)) {
-            // Polling has taken the outcome, which is to be there for `take`.
-            let (done, again) = oneshot::channel();
-            drop(done.send(outcome.unwrap_or(Err(Error::Closed))));
-            self.outcome = again;
-            waker.wake();
-        }
-        watch
-    }
-
-    /// The outcome, once, if it has come.
-    #[inline]
-    pub fn take(&mut self) -> Option<Outcome> {
-        match self.outcome.try_recv() {
-            Ok(outcome) => Some(outcome),
-            Err(TryRecvError::Empty) => None,
-            Err(TryRecvError::Closed) => Some(Err(Error::Closed)),
-        }
-    }
-}
-
-impl Drop for Pending {
-    #[inline]
-    fn drop(&mut self) {
-        if !self.outcome.is_terminated() {
-            self.outcome.close();
-            if let Ok(outcome) = self.outcome.try_recv() {
-                log_unseen(&outcome, self.is_write);
-            }
-        }
-    }
-}
-
-/// A write that failed with nobody looking would otherwise be lost without a trace.
-pub fn log_unseen(outcome: &Outcome, is_write: bool) {
-    match outcome {
-        Err(error) if is_write => tracing::error!("a write that nobody waited for failed: {}", error.summary()),
-        Err(error) => tracing::debug!("a request that nobody waited for failed: {}", error.summary()),
-        Ok(_) => {}
     }
 }

@@ -26,6 +26,14 @@ pub enum Kind {
     Write,
 }
 
+impl Kind {
+    /// Whether it may change data.
+    #[inline]
+    pub(crate) fn is_write(self) -> bool {
+        !matches!(self, Self::Select | Self::Use)
+    }
+}
+
 const DEFINITIONS: [&str; 9] = ["CREATE", "ALTER", "DROP", "TRUNCATE", "GRANT", "REVOKE", "LIST", "DESC", "DESCRIBE"];
 
 impl Cql {

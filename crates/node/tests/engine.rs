@@ -26,7 +26,7 @@ fn run(node: &Node, cql: &str) -> Result<QueryResult, ServerError> {
 
 fn rows(result: Result<QueryResult, ServerError>) -> Rows {
     match result.unwrap() {
-        QueryResult::Rows(rows) => rows,
+        QueryResult::Rows(rows) => *rows,
         other => panic!("expected rows, got {other:?}"),
     }
 }

@@ -149,7 +149,7 @@ fn schema_changes_reach_only_the_clients_that_registered() {
         let Reply { stream, response, .. } = listener.receive().unwrap();
         let target = SchemaTarget::Table(table.into());
         let change = SchemaChange { change: Change::Created, keyspace: "shop".into(), target };
-        assert_eq!((stream, response), (EVENT_STREAM, Response::Event(Event::Schema(change))));
+        assert_eq!((stream, response), (EVENT_STREAM, Response::Event(Event::Schema(change).into())));
         assert_works(&mut bystander);
     }
 }

@@ -166,6 +166,8 @@ fn utf8(bytes: &[u8]) -> Result<&str> {
 
 /// Appends the protocol's notations to a buffer. Plain numbers come from [`BufMut`].
 pub trait Writer {
+    /// Compiles to a plain store, where a slice can cost a call of `memcpy`.
+    fn put_array<const N: usize>(&mut self, bytes: [u8; N]);
     /// Whatever `write` appends, behind its length as an `[int]`.
     fn put_sized<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R;
     fn put_cell(&mut self, cell: Option<&[u8]>);
@@ -184,8 +186,13 @@ pub trait Writer {
 
 impl Writer for Vec<u8> {
     #[inline(always)]
+    fn put_array<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.extend(bytes);
+    }
+
+    #[inline(always)]
     fn put_sized<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
-        self.extend_from_slice(&[0; 4]);
+        self.put_array([0; 4]);
         let start = self.len();
         let result = write(self);
         let length = (self.len() - start) as u32;
@@ -205,14 +212,14 @@ impl Writer for Vec<u8> {
             Value::Null => (-1, &[][..]),
             Value::Unset => (-2, &[][..]),
         };
-        self.extend_from_slice(&length.to_be_bytes());
+        self.put_array(length.to_be_bytes());
         self.extend_from_slice(bytes);
     }
 
     #[inline]
     fn put_short_bytes(&mut self, bytes: &[u8]) {
         let length = u16::try_from(bytes.len()).unwrap_or(u16::MAX);
-        self.extend_from_slice(&length.to_be_bytes());
+        self.put_array(length.to_be_bytes());
         self.extend_from_slice(&bytes[..length.into()]);
     }
 

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Integration\Production;
 
+use Cassandra\Tests\Support\Gate;
 use Cassandra\Tests\Support\Proxy;
 
 /** @requires extension pcntl */
@@ -135,6 +136,26 @@ final class ForkTest extends ProductionTestCase
             PHP)->output();
 
         self::assertSame('2000 unharmed', $output);
+    }
+
+    public function testAChildThatForksInsideABulkCallFailsWhatWasUnderWayAndGoesOn(): void
+    {
+        $gate = new Gate('slow');
+
+        $output = self::runBehind($gate->proxy, "\$gate = '{$gate->file}';" . <<<'PHP'
+            $session = $builder->withRequestTimeout(60)->build()->connect();
+            $child = null;
+            $inputs = function () use (&$child, $gate) {
+                yield 'before' => ['slow'];
+                ($child = pcntl_fork()) === 0 ? unlink($gate) : pcntl_waitpid($child, $status);
+                yield 'after' => ['quick'];
+            };
+            $failed = [];
+            $succeeded = $session->executeMany(ECHO_TEXT, $inputs(), onFailure: function ($key) use (&$failed) { $failed[] = $key; });
+            echo $child === 0 ? 'child' : 'parent', " {$succeeded} [", implode($failed), '] ';
+            PHP)->output();
+
+        self::assertSame('child 1 [before] parent 2 [] ', $output);
     }
 
     public function testNoUuidRepeatsAcrossForks(): void

@@ -17,8 +17,10 @@ final class LoopTest extends IntegrationTestCase
     {
         $session = self::session();
         $session->execute('CREATE TYPE pair (a text, b bigint)');
-        $session->execute('CREATE TABLE mixed (k int, c int, t text, n bigint, d decimal, l list<text>, s set<bigint>,
-            m map<text, frozen<list<int>>>, u frozen<pair>, p tuple<int, text>, PRIMARY KEY (k, c))');
+        $session->execute(
+            'CREATE TABLE mixed (k int, c int, t text, n bigint, d decimal, l list<text>, s set<bigint>,
+            m map<text, frozen<list<int>>>, u frozen<pair>, p tuple<int, text>, PRIMARY KEY (k, c))',
+        );
         foreach (range(1, self::ROWS) as $c) {
             $some = range($c, $c + ($c % 3));
             $values = [
@@ -43,7 +45,9 @@ final class LoopTest extends IntegrationTestCase
         yield 'keeping the row' => [static fn($row) => $row];
         yield 'keeping some rows' => [static fn($row) => $row['c'] % 3 ? null : $row];
         yield 'keeping its values' => [static fn($row) => array_values($row)];
-        yield 'keeping elements' => [static fn($row) => [$row['s']?->values(), $row['m']?->values(), $row['l']?->get(0)]];
+        yield 'keeping elements' => [
+            static fn($row) => [$row['s']?->values(), $row['m']?->values(), $row['l']?->get(0)],
+        ];
         yield 'keeping an iterator' => [static fn($row) => $row['l'] ? new \IteratorIterator($row['l']) : null];
     }
 
@@ -100,6 +104,18 @@ final class LoopTest extends IntegrationTestCase
         unset($row, $values[$this]);
 
         self::assertCount(0, $values);
+    }
+
+    public function testLoopsLeaveNoMemoryBehind(): void
+    {
+        $rows = self::all();
+        $loop = static fn() => count([...$rows]) + array_sum(array_column([...$rows->stream()], 'c'));
+        $loop();
+        $before = memory_get_usage();
+
+        array_map($loop, range(1, 100));
+
+        self::assertLessThan(4096, memory_get_usage() - $before);
     }
 
     private static function all(array $options = []): Rows

@@ -157,12 +157,12 @@ final class RowsTest extends IntegrationTestCase
         $table = self::createTable('k int PRIMARY KEY, v text');
         self::session()->execute("INSERT INTO {$table} (k, v) VALUES (1, ?)", ['arguments' => [str_repeat(
             'x',
-            1 << 20,
+            5 << 20,
         )]]);
         $before = memory_get_usage();
 
         $rows = self::session()->execute("SELECT v FROM {$table}");
-        self::assertGreaterThan(1 << 20, memory_get_usage() - $before);
+        self::assertGreaterThan(4 << 20, memory_get_usage() - $before);
 
         unset($rows);
         self::assertLessThan(1 << 18, memory_get_usage() - $before);

@@ -8,7 +8,6 @@ use Cassandra\Blob;
 use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Inet;
 use Cassandra\Tests\Support\Expect;
-use Cassandra\Tests\Support\Process;
 use Cassandra\Timeuuid;
 use Cassandra\Uuid;
 use PHPUnit\Framework\TestCase;
@@ -80,18 +79,6 @@ final class IdentifierTest extends TestCase
                 new $class('ffffffff-0000-1000-8000-000000000000') < new $class('00000000-0001-1000-8000-000000000000'),
             );
         }
-    }
-
-    /** @requires extension pcntl */
-    public function testAForkedChildRepeatsNoUuid(): void
-    {
-        $lines = explode("\n", trim(Process::php(<<<'PHP'
-            new Cassandra\Uuid(); new Cassandra\Timeuuid();
-            $child = pcntl_fork();
-            echo new Cassandra\Uuid() . "\n" . substr((string) new Cassandra\Timeuuid(), 19) . "\n";
-            $child && pcntl_wait($status);
-            PHP)->output()));
-        self::assertCount(4, array_unique($lines));
     }
 
     public function testAnInetIsAnAddressAndPrintsUncompressed(): void

@@ -39,7 +39,7 @@ fn query(cql: &str) -> Request<'_> {
 /// The rows of a system table, or none if the server has no such table or does not let us read it.
 fn optional_rows(response: Response) -> Result<Option<Rows>, ConnectionError> {
     match response {
-        Response::Result(QueryResult::Rows(rows)) => Ok(Some(rows)),
+        Response::Result(QueryResult::Rows(rows)) => Ok(Some(*rows)),
         Response::Error(error) => match *error.kind {
             ErrorKind::Overloaded | ErrorKind::IsBootstrapping | ErrorKind::ReadTimeout { .. } => Err(error.into()),
             _ => Ok(None),

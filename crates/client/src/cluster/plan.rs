@@ -44,11 +44,12 @@ impl Plan {
         keyspace: &Keyspace,
         consistency: Consistency,
         now: Instant,
-    ) -> Choice {
-        let mut search = Search { plan: self, topology, balancing, keyspace, now, choice: Choice::default() };
+        choice: &mut Choice,
+    ) {
+        let mut search = Search { plan: self, topology, balancing, keyspace, now, choice };
         if let Some(pinned) = self.pinned {
             search.among(topology.nodes.contains_key(pinned).then_some(pinned).as_slice());
-            return search.choice;
+            return;
         }
         let replicas = self.partition.as_ref().map_or(&[][..], |(keyspace, token)| topology.replicas(keyspace, *token));
         let replicas_at = |distance| -> SmallVec<[NodeId; 8]> {
@@ -61,7 +62,6 @@ impl Plan {
         if !found && search.choice.wanted.is_none() && !search.choice.is_opening {
             search.among(&remote_nodes(topology, balancing, consistency));
         }
-        search.choice
     }
 }
 
@@ -71,17 +71,22 @@ struct Search<'a> {
     balancing: &'a Balancing,
     keyspace: &'a Keyspace,
     now: Instant,
-    choice: Choice,
+    choice: &'a mut Choice,
 }
 
 impl Search<'_> {
     /// Looks through nodes that rank alike, slow ones last, and says whether one is ready.
+    #[inline(always)]
     fn among(&mut self, equals: &[NodeId]) -> bool {
-        let (before, after) = match equals {
-            [] => return false,
-            [only] => return self.consider(*only),
-            _ => equals.split_at(self.plan.rotation % equals.len()),
-        };
+        match equals {
+            [] => false,
+            [only] => self.consider(*only),
+            _ => self.in_rotation(equals),
+        }
+    }
+
+    fn in_rotation(&mut self, equals: &[NodeId]) -> bool {
+        let (before, after) = equals.split_at(self.plan.rotation % equals.len());
         let (nodes, now) = (&self.topology.nodes, self.now);
         let averages =
             equals.iter().filter(|id| nodes[**id].down.is_none()).filter_map(|id| nodes[*id].latency.average());
@@ -97,7 +102,7 @@ impl Search<'_> {
         }
         let node = &self.topology.nodes[id];
         let pool = node.pool(self.keyspace);
-        let choice = &mut self.choice;
+        let choice = &mut *self.choice;
         match &node.down {
             Some(down) => {
                 choice.last_resort.get_or_insert(id);

@@ -1,4 +1,5 @@
 use std::future::poll_fn;
+use std::io;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, ready};
 
@@ -16,7 +17,7 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 /// Reads start small, since most answers are, and grow while they fill the buffer.
 const MIN_READ: usize = 8 << 10;
-const MAX_READ: usize = 256 << 10;
+const MAX_READ: usize = 32 << 10;
 
 /// For the answers to the client's own requests, of which the largest lists every node's tokens.
 const OWN_ANSWER_LIMIT: usize = 32 << 20;
@@ -105,6 +106,7 @@ impl Transport {
     }
 
     /// How many bytes wait to be written.
+    #[inline]
     pub(crate) fn queued(&self) -> usize {
         self.encoder.len()
     }
@@ -125,7 +127,7 @@ impl Transport {
         Pin::new(&mut self.stream).poll_flush(cx).map_err(Into::into)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn poll_receive(&mut self, cx: &mut Context<'_>) -> Poll<Result<Message, ConnectionError>> {
         loop {
             if let Some(message) = self.oversized.take_if(|_| !self.decoder.is_skipping()) {
@@ -147,14 +149,23 @@ impl Transport {
                 }
                 Err(error) => return Poll::Ready(Err(error.into())),
             }
-            if self.input.capacity() - self.input.len() < self.read_size / 2 {
-                self.input.reserve(self.read_size);
-            }
-            match ready!(pin!(self.stream.read_buf(&mut self.input)).poll(cx))? {
-                0 => return Poll::Ready(Err(ConnectionError::Eof)),
-                read => self.read_size = (2 * read).clamp(MIN_READ, MAX_READ),
+            if ready!(self.poll_read(cx))? == 0 {
+                return Poll::Ready(Err(ConnectionError::Eof));
             }
         }
+    }
+
+    #[inline(never)]
+    fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<usize>> {
+        if let Some(mut buffer) = self.decoder.direct_buffer() {
+            return pin!(self.stream.read_buf(&mut buffer)).poll(cx);
+        }
+        if self.input.capacity() - self.input.len() < self.read_size / 2 {
+            self.input.reserve(self.read_size);
+        }
+        let read = ready!(pin!(self.stream.read_buf(&mut self.input)).poll(cx))?;
+        self.read_size = (2 * read).clamp(MIN_READ, MAX_READ);
+        Poll::Ready(Ok(read))
     }
 
     /// Sends STARTUP and switches to the framing that it asks for.
@@ -197,7 +208,7 @@ impl Transport {
     pub(crate) fn keep_event(&mut self, message: Message) -> Result<(), ConnectionError> {
         const MAX_EVENTS: usize = 100_000;
         match message.body {
-            Ok((Response::Event(event), _)) if self.events.len() < MAX_EVENTS => self.events.push(event),
+            Ok((Response::Event(event), _)) if self.events.len() < MAX_EVENTS => self.events.push(*event),
             _ => return Err(message.into_fault()),
         }
         Ok(())

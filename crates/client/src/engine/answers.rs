@@ -43,7 +43,7 @@ impl Engine {
             _ if matches!(request.execution.work, Work::Prepare(_)) => unfitting(),
             QueryResult::Void => Ok(reply(Returned::Nothing)),
             QueryResult::Rows(mut rows) => match self.complete_columns(id, &mut rows, skipped_columns) {
-                Ok(()) => Ok(reply(Returned::Rows { rows: rows.into(), next: None })),
+                Ok(()) => Ok(reply(Returned::Rows { rows, next: None })),
                 Err(cause) => malformed(cause),
             },
             QueryResult::SetKeyspace(keyspace) => {

@@ -158,6 +158,7 @@ impl Engine {
         while let Some((id, _)) = self.clusters.iter().find(|(_, cluster)| cluster.clients > 0) {
             self.release(id);
         }
+        self.inboxes.drain().flat_map(|(_, unseen)| unseen).for_each(|ended| ended.log_unseen());
         self.reports.clear();
         self.budget.forgive();
     }

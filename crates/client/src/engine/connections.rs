@@ -19,8 +19,11 @@ const MAX_STREAMS: usize = (StreamId::MAX - Transport::FIRST_STREAM) as usize;
 /// A connection with this many unanswered streams that nobody waits for is replaced.
 const MAX_ORPHANS: usize = 256;
 
-/// Requests behind a busy connection are written together, but no later than when they come to this many bytes.
-const COALESCING_LIMIT: usize = 32 << 10;
+/// Requests behind a busy connection are written together, but no later than when they come to so many bytes. The
+/// more are under way, the longer the server has work without them.
+const MIN_COALESCED: usize = 24 << 10;
+const MAX_COALESCED: usize = 64 << 10;
+const COALESCED_PER_REQUEST: usize = 64;
 
 pub(super) struct Connection {
     pub(super) transport: Transport,
@@ -107,7 +110,8 @@ impl Engine {
     #[inline]
     pub(super) fn schedule_flush(&mut self, id: ConnectionId) {
         let connection = &mut self.connections[id];
-        if connection.in_flight() == 1 || connection.transport.queued() >= COALESCING_LIMIT {
+        let enough = (connection.in_flight() * COALESCED_PER_REQUEST).clamp(MIN_COALESCED, MAX_COALESCED);
+        if connection.in_flight() == 1 || connection.transport.queued() >= enough {
             self.flush(id);
         } else if !connection.is_unflushed {
             connection.is_unflushed = true;
@@ -174,7 +178,7 @@ impl Engine {
             }
         }
         // Bytes that pile up unwritten mean that the node has stopped reading.
-        let is_stalled = !connection.is_unflushed && connection.transport.queued() > COALESCING_LIMIT;
+        let is_stalled = !connection.is_unflushed && connection.transport.queued() > MAX_COALESCED;
         if connection.is_retired || connection.orphans >= MAX_ORPHANS || is_stalled {
             self.retire(id);
         }

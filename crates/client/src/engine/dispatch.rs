@@ -1,6 +1,7 @@
 //! Gets a request onto a connection, or makes it wait for one.
 
 use cassandra_protocol::Version;
+use cassandra_protocol::frame::MAX_BODY;
 use cassandra_protocol::request::{Batch, BatchEntry, BatchStatement, Parameters, Request as Message};
 use cassandra_protocol::response::Columns;
 use cassandra_protocol::wire::Value;
@@ -32,10 +33,11 @@ impl Engine {
     /// Sends a request whose statements are all bound: to `again` if that node is still connected, else to the best
     /// that it has not tried.
     pub(super) fn route(&mut self, id: RequestId, again: Option<NodeId>) {
-        if self.refuse_oversized(id) {
-            return;
-        }
         let request = &mut self.requests[id];
+        let size = request.execution.work.size();
+        if size > MAX_BODY {
+            return self.finish(id, Err(Error::TooLarge(size)));
+        }
         let (cluster_id, keyspace) = (request.cluster, request.pool().clone());
         let cluster = &self.clusters[cluster_id];
         let balancing = &cluster.config.balancing;
@@ -50,19 +52,22 @@ impl Engine {
             });
         }
         let consistency = request.execution.options.consistency;
-        let choice = request.plan.choose(&cluster.topology, balancing, &keyspace, consistency, self.now);
+        let mut choice = Choice::default();
+        request.plan.choose(&cluster.topology, balancing, &keyspace, consistency, self.now, &mut choice);
         let is_connecting = matches!(request.execution.work, Work::Connect);
 
         if let Some(due) = choice.due {
             self.probe(cluster_id, due, &keyspace);
+            // A probe that fails on the spot can end this request, and with it the cluster.
+            if !self.requests.contains_key(id) {
+                return;
+            }
         }
         let is_expected = choice.wanted.is_some() || choice.is_opening;
-        let targets = [again, choice.ready, choice.last_resort.filter(|_| !is_expected)];
-        // A probe that fails on the spot can end this request, and with it the cluster.
-        if !self.requests.contains_key(id) {
-            return;
-        }
-        match targets.into_iter().flatten().find_map(|node| self.borrow_connection(cluster_id, node, &keyspace)) {
+        let connection = (again.and_then(|node| self.borrow_connection(cluster_id, node, &keyspace)))
+            .or_else(|| self.borrow_connection(cluster_id, choice.ready?, &keyspace))
+            .or_else(|| self.borrow_connection(cluster_id, choice.last_resort.filter(|_| !is_expected)?, &keyspace));
+        match connection {
             Some(_) if is_connecting => self.finish(id, Ok(Returned::Nothing.into())),
             Some(connection) => {
                 choice.wanted.inspect(|wanted| self.open(cluster_id, *wanted, &keyspace));

@@ -15,6 +15,7 @@ mod preparation;
 mod requests;
 mod wakeups;
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 use std::task::Waker;
 use std::time::{Duration, Instant};
@@ -24,16 +25,18 @@ use connections::Connection;
 use memory::Budget;
 pub use memory::Unclaimed;
 use parking_lot::Mutex;
+pub(crate) use requests::Consumer;
 use requests::Request;
 use slotmap::SlotMap;
 use wakeups::Wakeups;
 
-use crate::Report;
+use crate::{Ended, Report};
 
 slotmap::new_key_type! {
     pub(crate) struct ClusterId;
     pub(crate) struct ConnectionId;
     pub(crate) struct RequestId;
+    pub(crate) struct InboxId;
 }
 
 /// How often heartbeats, idle pools and rates are looked after.
@@ -59,6 +62,7 @@ pub(crate) struct Engine {
     writes: usize,
     /// Callers that wait for some of those to end.
     flushes: Vec<(Vec<RequestId>, Closed)>,
+    pub(crate) inboxes: SlotMap<InboxId, VecDeque<Ended>>,
     pub(crate) budget: Budget,
     pub(crate) reports: Vec<Report>,
     /// Each other reference to it is a task in [`Link::urgently`].
@@ -104,6 +108,7 @@ impl Engine {
                 next_housekeeping: now + HOUSEKEEPING_INTERVAL,
                 writes: 0,
                 flushes: Vec::new(),
+                inboxes: SlotMap::default(),
                 budget: Budget::default(),
                 reports: Vec::new(),
                 errands: Arc::default(),

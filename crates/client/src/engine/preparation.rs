@@ -13,7 +13,7 @@ use crate::policy::Timestamp;
 use crate::{Cql, Error, Execution, Keyspace, Options, Outcome, Prepared, Reply, Returned, Statement, Work};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct PreparationKey {
+pub(crate) struct PreparationKey {
     cql: Cql,
     keyspace: Keyspace,
     /// The node that has forgotten the statement, or none if any node will do.

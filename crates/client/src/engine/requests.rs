@@ -3,15 +3,13 @@
 use std::net::SocketAddr;
 use std::time::Instant;
 
-use cassandra_protocol::frame::MAX_BODY;
 use smallvec::SmallVec;
 use tokio::sync::oneshot;
 
 use super::preparation::PreparationKey;
-use super::{Closed, ClusterId, ConnectionId, Engine, RequestId};
-use crate::client::log_unseen;
+use super::{Closed, ClusterId, ConnectionId, Engine, InboxId, RequestId};
 use crate::cluster::{NodeId, Plan};
-use crate::{Error, Execution, Keyspace, Kind, Outcome, Reply, Report, Returned, Work};
+use crate::{Ended, Error, Execution, Keyspace, Kind, Outcome, Reply, Report, Returned, Work, log_unseen, spare};
 
 /// A cluster takes this many requests, and this many bytes of them, before its callers must wait.
 const MAX_LOAD: (usize, usize) = (2048, 32 << 20);
@@ -46,12 +44,20 @@ pub(super) struct Request {
     pub(super) held_reply: Option<Box<Reply>>,
 }
 
-pub(super) enum Consumer {
+pub(crate) enum Consumer {
     Caller(oneshot::Sender<Outcome>),
+    /// A caller's too, with its tag for the request.
+    Inbox(InboxId, usize),
     /// One of the client's own tasks.
     Task(oneshot::Sender<Outcome>),
     /// The requests that wait for this PREPARE.
     Preparation(Box<PreparationKey>),
+}
+
+impl Consumer {
+    fn is_caller(&self) -> bool {
+        matches!(self, Self::Caller(_) | Self::Inbox(..))
+    }
 }
 
 impl Request {
@@ -66,11 +72,11 @@ impl Request {
     }
 
     pub(super) fn is_write(&self) -> bool {
-        !matches!(self.kind, Kind::Select | Kind::Use)
+        self.kind.is_write()
     }
 
     pub(super) fn is_for_caller(&self) -> bool {
-        matches!(self.consumer, Consumer::Caller(_))
+        self.consumer.is_caller()
     }
 
     fn next_timer(&self) -> Instant {
@@ -105,13 +111,13 @@ impl Engine {
         execution: Box<Execution>,
         (started, now): (Instant, Instant),
         not_before: Option<Instant>,
-        done: oneshot::Sender<Outcome>,
+        consumer: Consumer,
     ) {
         self.now = now;
         if self.clusters.get(cluster).is_none_or(|cluster| cluster.closing.is_some()) {
-            return drop(done.send(Err(Error::Closed)));
+            return self.hand_to(consumer, cluster, Err(Error::Closed), execution.work.kind().is_write());
         }
-        let id = self.insert_request(cluster, execution, Consumer::Caller(done), started, None);
+        let id = self.insert_request(cluster, execution, consumer, started, None);
         match not_before {
             Some(at) => {
                 self.requests[id].branches = 0;
@@ -148,7 +154,7 @@ impl Engine {
         let cluster = &mut self.clusters[id];
         let (kind, size) = (execution.work.kind(), execution.work.size());
         cluster.load = (cluster.load.0 + 1, cluster.load.1 + size);
-        cluster.rotation = cluster.rotation.wrapping_add(usize::from(matches!(consumer, Consumer::Caller(_))));
+        cluster.rotation = cluster.rotation.wrapping_add(usize::from(consumer.is_caller()));
         let request = Request {
             cluster: id,
             consumer,
@@ -239,14 +245,6 @@ impl Engine {
         }
     }
 
-    pub(super) fn refuse_oversized(&mut self, id: RequestId) -> bool {
-        let size = self.requests[id].execution.work.size();
-        if size > MAX_BODY {
-            self.finish(id, Err(Error::TooLarge(size)));
-        }
-        size > MAX_BODY
-    }
-
     pub(super) fn finish(&mut self, id: RequestId, mut outcome: Outcome) {
         let Some(request) = self.requests.remove(id) else { return };
         request.attempts.iter().for_each(|(connection, slot)| self.orphan(*connection, *slot));
@@ -265,12 +263,10 @@ impl Engine {
         {
             execution.options.paging_state = Some(state.clone());
             *next = Some(execution);
+        } else {
+            spare::keep(execution);
         }
-        match consumer {
-            Consumer::Caller(done) => drop(done.send(outcome).map_err(|unseen| log_unseen(&unseen, is_write))),
-            Consumer::Task(done) => drop(done.send(outcome)),
-            Consumer::Preparation(key) => self.preparation_ended(cluster, &key, outcome),
-        }
+        self.hand_to(consumer, cluster, outcome, is_write);
         if !self.flushes.is_empty() {
             self.end_flushes();
         }
@@ -279,6 +275,19 @@ impl Engine {
         *load = (load.0 - 1, load.1 - size);
         if load.0 == 0 {
             self.remove_if_closed(cluster);
+        }
+    }
+
+    #[inline(always)]
+    fn hand_to(&mut self, consumer: Consumer, cluster: ClusterId, outcome: Outcome, is_write: bool) {
+        match consumer {
+            Consumer::Caller(done) => drop(done.send(outcome).map_err(|unseen| log_unseen(&unseen, is_write))),
+            Consumer::Inbox(inbox, tag) => match self.inboxes.get_mut(inbox) {
+                Some(ended) => ended.push_back(Ended { tag, outcome, is_write }),
+                None => log_unseen(&outcome, is_write),
+            },
+            Consumer::Task(done) => drop(done.send(outcome)),
+            Consumer::Preparation(key) => self.preparation_ended(cluster, &key, outcome),
         }
     }
 

@@ -14,4 +14,4 @@ pub(crate) use reconnection::jittered;
 pub(crate) use retry::{Decision, may_have_applied};
 pub use retry::{RetryPolicy, RetryRules, Speculation};
 pub use timestamp::Timestamp;
-pub(crate) use timestamp::{conditional_delay, next_timestamp};
+pub(crate) use timestamp::{Clock, conditional_delay};

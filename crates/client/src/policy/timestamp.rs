@@ -1,5 +1,6 @@
+use std::cell::Cell;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Where a write's timestamp comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +22,27 @@ fn now() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as i64)
 }
 
-pub(crate) fn next_timestamp() -> i64 {
-    let now = now();
-    let next = |last: i64| now.max(last + 1);
-    next(LAST.update(Relaxed, Relaxed, next))
+/// Gives a client's writes their timestamps.
+#[derive(Default)]
+pub(crate) struct Clock {
+    /// Until then writes count up from the last, without a look at the system's clock.
+    fresh_until: Cell<Option<Instant>>,
+}
+
+impl Clock {
+    /// Far less than a round trip, so that a write still follows each that had ended when it `started`.
+    const FRESH_FOR: Duration = Duration::from_micros(5);
+
+    #[inline]
+    pub(crate) fn next_timestamp(&self, started: Instant) -> i64 {
+        if self.fresh_until.get().is_some_and(|until| started < until) {
+            return LAST.fetch_add(1, Relaxed) + 1;
+        }
+        self.fresh_until.set(Some(started + Self::FRESH_FOR));
+        let now = now();
+        let next = |last: i64| now.max(last + 1);
+        next(LAST.update(Relaxed, Relaxed, next))
+    }
 }
 
 /// How long a conditional write must be held back.
@@ -43,7 +61,16 @@ mod tests {
 
     #[test]
     fn timestamps_rise_strictly() {
-        let timestamps: Vec<_> = (0..1000).map(|_| next_timestamp()).collect();
+        let clock = Clock::default();
+        let timestamps: Vec<_> = (0..1000).map(|_| clock.next_timestamp(Instant::now())).collect();
         assert!(timestamps.is_sorted_by(|earlier, later| earlier < later));
+    }
+
+    #[test]
+    fn a_timestamp_follows_the_clock_after_a_pause() {
+        let clock = Clock::default();
+        let first = clock.next_timestamp(Instant::now());
+        while now() < first + 1000 {}
+        assert!(clock.next_timestamp(Instant::now()) >= first + 1000);
     }
 }

@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 use background::Background;
 use driver::Driver;
 use parking_lot::{Mutex, MutexGuard};
-pub use process::Fork;
-pub(crate) use process::{forks, random_fraction, spawn_without_signals};
+pub use process::{Fork, forks};
+pub(crate) use process::{random_fraction, spawn_without_signals};
 
 pub use watch::Watch;
 

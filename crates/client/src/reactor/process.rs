@@ -36,8 +36,9 @@ impl Fork {
     }
 }
 
+/// How many forks lie between this process and the one that loaded the client.
 #[inline]
-pub(crate) fn forks() -> u32 {
+pub fn forks() -> u32 {
     FORKS.load(Relaxed)
 }
 

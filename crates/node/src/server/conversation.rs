@@ -107,7 +107,7 @@ impl<'a> Conversation<'a> {
 
     pub(super) fn announce(&mut self, Announcement { by, event }: Announcement) {
         if by.is_none_or(|node| node == self.node.id) && self.wanted_events.contains(&event.event_type()) {
-            self.send(EVENT_STREAM, &Response::Event(event));
+            self.send(EVENT_STREAM, &Response::Event(event.into()));
         }
     }
 

@@ -56,7 +56,7 @@ impl Plan {
         let schema = coordinator.schema;
         let request = &mut Request::new(coordinator, values, &mut client.warnings, parameters)?;
         match &self.action {
-            Action::Select(select) => select.run(request).map(QueryResult::Rows),
+            Action::Select(select) => select.run(request).map(QueryResult::from),
             Action::Write(write) => {
                 Batch { kind: None, timestamp: None, items: &[BatchItem { write, values }] }.run(request)
             }
@@ -80,7 +80,7 @@ impl Plan {
             Action::Describe(target) => {
                 // As in Cassandra, the keyspace of a v5 request does not count here.
                 let keyspace = client.keyspace.as_deref();
-                describe::run(target, &coordinator, keyspace, parameters).map(QueryResult::Rows)
+                describe::run(target, &coordinator, keyspace, parameters).map(QueryResult::from)
             }
         }
     }

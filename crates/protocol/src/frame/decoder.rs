@@ -1,19 +1,36 @@
-use bytes::{Buf, BytesMut};
+use bytes::buf::Limit;
+use bytes::{Buf, BufMut, BytesMut};
 
-use super::{Compression, Envelope, FrameError, HEADER_SIZE, Header, Opcode, RESPONSE_BIT, Version, flags, segment};
+use super::compression::lz4_block;
+use super::segment::{self, Head};
+use super::{Compression, Envelope, FrameError, HEADER_SIZE, Header, Opcode, RESPONSE_BIT, Version, flags};
 use crate::DecodeError;
 
 /// Room is made for a body only this far ahead of the bytes that have come, whatever length it claims.
-const READ_AHEAD: usize = 1 << 20;
+const READ_AHEAD: usize = 4 << 20;
+
+/// For the checksum and the header that can be read along with a body's last bytes.
+const SLACK: usize = 4 + Head::MAX_SIZE;
 
 const KEPT_CAPACITY: usize = 4 << 20;
+
+/// When this much of a segment is still to come, it is worth a read of its own to spare copying it.
+const DIRECT_READ: usize = 16 << 10;
 
 /// Cuts the bytes that a connection receives into envelopes.
 #[derive(Debug)]
 pub struct Decoder {
     envelopes: Envelopes,
-    /// On v5, the payloads of the segments read so far.
-    payloads: Option<BytesMut>,
+    /// On v5.
+    segments: Option<Segments>,
+}
+
+#[derive(Debug, Default)]
+struct Segments {
+    /// The payloads of the segments read so far.
+    payloads: BytesMut,
+    /// Where in `payloads` a segment that is still arriving starts and, after its checksum, will end.
+    arriving: Option<(usize, usize)>,
 }
 
 #[derive(Debug)]
@@ -27,14 +44,14 @@ struct Envelopes {
 impl Decoder {
     /// `limit` is the size of the largest body to accept.
     pub fn new(limit: usize) -> Self {
-        Self { envelopes: Envelopes { compression: None, limit, to_skip: 0 }, payloads: None }
+        Self { envelopes: Envelopes { compression: None, limit, to_skip: 0 }, segments: None }
     }
 
     /// Switches to the framing that STARTUP chose. Below v5, call it before the answer to STARTUP is read, which may
     /// be compressed already; on v5, after.
     pub fn start(&mut self, version: Version, compression: Option<Compression>) {
         self.envelopes.compression = compression;
-        self.payloads = (version >= Version::V5).then(BytesMut::new);
+        self.segments = (version >= Version::V5).then(Segments::default);
     }
 
     #[inline]
@@ -47,22 +64,66 @@ impl Decoder {
         self.envelopes.to_skip > 0
     }
 
+    /// Where a socket can put its next bytes in place of `input`, so that they need not be copied from there.
+    #[inline]
+    pub fn direct_buffer(&mut self) -> Option<Limit<&mut BytesMut>> {
+        let Segments { payloads, arriving: Some((_, end)) } = self.segments.as_mut()? else { return None };
+        let most = (*end + Head::MAX_SIZE).saturating_sub(payloads.len());
+        payloads.reserve(most);
+        Some(payloads.limit(most))
+    }
+
     /// Takes the next envelope off `input`, if all of it has arrived.
+    #[inline(always)]
     pub fn decode(&mut self, input: &mut BytesMut) -> Result<Option<Envelope>, FrameError> {
-        let Some(payloads) = &mut self.payloads else { return self.envelopes.next(input) };
+        let Some(segments) = &mut self.segments else { return self.envelopes.next(input) };
         loop {
-            if let Some(envelope) = self.envelopes.next(payloads)? {
+            if segments.arriving.is_none()
+                && let Some(envelope) = self.envelopes.next(&mut segments.payloads)?
+            {
                 return Ok(Some(envelope));
             }
-            if !segment::read(input, payloads, self.envelopes.compression.is_some())? {
+            if !segments.read(input, self.envelopes.compression.is_some())? {
                 return Ok(None);
             }
         }
     }
 }
 
+impl Segments {
+    /// Moves the next segment's payload to `payloads`, and says whether all of it has arrived.
+    #[inline(never)]
+    fn read(&mut self, input: &mut BytesMut, lz4: bool) -> Result<bool, FrameError> {
+        let payloads = &mut self.payloads;
+        if self.arriving.is_none() {
+            let Some(Head { size, rest, original }) = Head::read(input, lz4)? else { return Ok(false) };
+            if let Some(whole) = input.get(size..size + rest) {
+                match (segment::verified(whole)?, original) {
+                    (block, Some(length)) => payloads.extend_from_slice(&lz4_block(block, length)?),
+                    (payload, None) => payloads.extend_from_slice(payload),
+                }
+                input.advance(size + rest);
+                return Ok(true);
+            }
+            if original.is_none() && size + rest - input.len() >= DIRECT_READ {
+                input.advance(size);
+                payloads.reserve(rest + Head::MAX_SIZE);
+                self.arriving = Some((payloads.len(), payloads.len() + rest));
+            }
+        }
+        let Some((start, end)) = self.arriving else { return Ok(false) };
+        payloads.put((&mut *input).take(end.saturating_sub(payloads.len())));
+        let Some((whole, next)) = payloads[start..].split_at_checked(end - start) else { return Ok(false) };
+        let length = segment::verified(whole)?.len();
+        input.extend_from_slice(next);
+        payloads.truncate(start + length);
+        self.arriving = None;
+        Ok(true)
+    }
+}
+
 impl Envelopes {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self, input: &mut BytesMut) -> Result<Option<Envelope>, FrameError> {
         if self.to_skip > 0 {
             let skipped = self.to_skip.min(input.len());
@@ -76,7 +137,7 @@ impl Envelopes {
         }
         if let Some(missing @ 1..) = (HEADER_SIZE + length).checked_sub(input.len()) {
             if input.capacity() - input.len() < missing.min(READ_AHEAD / 2) {
-                input.reserve(missing.min(READ_AHEAD.max(input.len())));
+                input.reserve(missing.min(READ_AHEAD.max(3 * input.len())) + SLACK);
             }
             return Ok(None);
         }

@@ -45,7 +45,7 @@ impl Encoder {
         }
         let out = self.unsealed.as_mut().unwrap_or(&mut self.output);
         let start = out.len();
-        out.extend_from_slice(&before_length(header));
+        out.put_array(before_length(header));
         out.put_sized(|out| {
             write_body(out);
             if let Some(compression) = compression {

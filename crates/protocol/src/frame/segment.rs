@@ -1,9 +1,8 @@
 //! Version 5's outer layer: runs of at most 128 KiB, each with a checksum on its header and on its payload.
 
-use bytes::{Buf, BufMut, BytesMut};
+use bytes::{Buf, BufMut};
 
 use super::FrameError;
-use super::compression::lz4_block;
 
 const LENGTH_BITS: u32 = 17;
 pub(super) const MAX_PAYLOAD: usize = (1 << LENGTH_BITS) - 1;
@@ -38,26 +37,38 @@ pub(super) fn write(out: &mut Vec<u8>, payload: impl Buf, self_contained: bool, 
     out.put_u32_le(crc32(&out[start..]));
 }
 
-/// Moves the payload of the first segment in `input` to `out`, or says that the segment has not all arrived.
-pub(super) fn read(input: &mut BytesMut, out: &mut BytesMut, lz4: bool) -> Result<bool, FrameError> {
-    let size = header_size(lz4);
-    let Some(checksum) = input.get(size..size + 3) else { return Ok(false) };
-    if checksum != crc24(&input[..size]) {
-        return Err(FrameError::Checksum);
+/// What a segment's header says, with a checksum that holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Head {
+    /// Of the header and its checksum.
+    pub(super) size: usize,
+    /// Of the payload as it is sent and its checksum.
+    pub(super) rest: usize,
+    /// The payload's length before it was compressed, if it was.
+    pub(super) original: Option<usize>,
+}
+
+impl Head {
+    pub(super) const MAX_SIZE: usize = 8;
+
+    /// None if it has not all arrived.
+    #[inline]
+    pub(super) fn read(input: &[u8], lz4: bool) -> Result<Option<Self>, FrameError> {
+        let size = header_size(lz4);
+        let Some(checksum) = input.get(size..size + 3) else { return Ok(None) };
+        if checksum != crc24(&input[..size]) {
+            return Err(FrameError::Checksum);
+        }
+        let header = { input }.get_uint_le(size);
+        let original = Some((header >> LENGTH_BITS) as usize & MAX_PAYLOAD).filter(|length| lz4 && *length > 0);
+        Ok(Some(Self { size: size + 3, rest: (header as usize & MAX_PAYLOAD) + 4, original }))
     }
-    let header = (&input[..]).get_uint_le(size);
-    let end = size + 3 + (header as usize & MAX_PAYLOAD);
-    let Some(checksum) = input.get(end..end + 4) else { return Ok(false) };
-    let payload = &input[size + 3..end];
-    if checksum != crc32(payload).to_le_bytes() {
-        return Err(FrameError::Checksum);
-    }
-    match (header >> LENGTH_BITS) as usize & MAX_PAYLOAD {
-        original @ 1.. if lz4 => out.extend_from_slice(&lz4_block(payload, original)?),
-        _ => out.extend_from_slice(payload),
-    }
-    input.advance(end + 4);
-    Ok(true)
+}
+
+/// The payload in all that follows a header, if its checksum holds.
+pub(super) fn verified(rest: &[u8]) -> Result<&[u8], FrameError> {
+    let checked = rest.split_last_chunk().filter(|(payload, checksum)| crc32(payload).to_le_bytes() == **checksum);
+    checked.map(|(payload, _)| payload).ok_or(FrameError::Checksum)
 }
 
 fn crc24(bytes: &[u8]) -> [u8; 3] {

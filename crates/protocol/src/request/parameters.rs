@@ -78,9 +78,9 @@ impl<'a> Parameters<'a> {
             | flag(keyspace.is_some(), KEYSPACE)
             | flag(now.is_some(), NOW_IN_SECONDS);
 
-        out.extend_from_slice(&(self.consistency as u16).to_be_bytes());
+        out.put_array((self.consistency as u16).to_be_bytes());
         if is_v5 {
-            out.extend_from_slice(&flags.to_be_bytes());
+            out.put_array(flags.to_be_bytes());
         } else {
             out.push(flags as u8);
         }
@@ -88,22 +88,22 @@ impl<'a> Parameters<'a> {
             self.values.encode(out, put_values);
         }
         if let Some(size) = self.page_size {
-            out.extend_from_slice(&size.to_be_bytes());
+            out.put_array(size.to_be_bytes());
         }
         if self.paging_state.is_some() {
             out.put_cell(self.paging_state);
         }
         if let Some(consistency) = self.serial_consistency {
-            out.extend_from_slice(&(consistency as u16).to_be_bytes());
+            out.put_array((consistency as u16).to_be_bytes());
         }
         if let Some(timestamp) = self.timestamp {
-            out.extend_from_slice(&timestamp.to_be_bytes());
+            out.put_array(timestamp.to_be_bytes());
         }
         if let Some(keyspace) = keyspace {
             out.put_string(keyspace);
         }
         if let Some(now) = now {
-            out.extend_from_slice(&now.to_be_bytes());
+            out.put_array(now.to_be_bytes());
         }
     }
 }

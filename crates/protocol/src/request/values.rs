@@ -1,4 +1,4 @@
-use std::{fmt, mem};
+use std::fmt;
 
 use bytes::Bytes;
 
@@ -24,7 +24,7 @@ impl<'a> Values<'a> {
 
     #[inline]
     pub(super) fn encode(&self, out: &mut Vec<u8>, put_bytes: impl FnOnce(&mut Vec<u8>, &[u8])) {
-        out.extend_from_slice(&self.count.to_be_bytes());
+        out.put_array(self.count.to_be_bytes());
         put_bytes(out, self.encoded);
     }
 
@@ -87,8 +87,16 @@ pub struct ValueList {
 impl ValueList {
     pub const MAX: usize = u16::MAX as usize;
 
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self { encoded: Vec::with_capacity(bytes), ..Self::default() }
+    /// An empty list that takes over a buffer's room.
+    #[inline]
+    pub fn in_buffer(mut buffer: Vec<u8>) -> Self {
+        buffer.clear();
+        Self { encoded: buffer, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn into_buffer(self) -> Vec<u8> {
+        self.encoded
     }
 
     /// Names the value that is added next.
@@ -111,20 +119,20 @@ impl ValueList {
     }
 
     /// Adds the value that `write` appends whole, with its length.
-    #[inline]
+    #[inline(always)]
     pub fn push_encoded<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
         self.count += 1;
         write(&mut self.encoded)
     }
 
     /// For a list to which nothing more is added. A large one is then sent from where it lies, and not from a copy.
-    #[inline]
-    pub fn finish(mut self) -> Self {
+    #[inline(always)]
+    pub fn finish(self) -> Self {
         const LARGE: usize = 64 << 10;
-        if self.encoded.len() >= LARGE {
-            self.shared = Some(Box::new(mem::take(&mut self.encoded).into()));
+        if self.encoded.len() < LARGE {
+            return self;
         }
-        self
+        Self { encoded: Vec::new(), shared: Some(Box::new(self.encoded.into())), ..self }
     }
 
     #[inline]

@@ -17,6 +17,7 @@ use crate::Version;
 use crate::frame::{Encoder, Envelope, Header, Opcode, StreamId, flags};
 use crate::wire::{DecodeError, Reader, Result, Writer};
 
+/// The large variants are boxed, since every answer is moved several times.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Response {
     Error(ServerError),
@@ -25,7 +26,7 @@ pub enum Response {
     Authenticate(String),
     Supported(Vec<(String, Vec<String>)>),
     Result(QueryResult),
-    Event(Event),
+    Event(Box<Event>),
     AuthChallenge(Option<Vec<u8>>),
     AuthSuccess(Option<Vec<u8>>),
 }
@@ -40,6 +41,7 @@ pub struct Extras {
 
 impl Response {
     /// Reads a response, with its extras if it has any.
+    #[inline(always)]
     pub fn decode(envelope: &Envelope, cache: &mut ColumnCache) -> Result<(Self, Option<Box<Extras>>)> {
         let Header { version, opcode, .. } = envelope.header;
         let reader = &mut Reader::new(&envelope.body);
@@ -56,7 +58,7 @@ impl Response {
             Opcode::Supported => {
                 Self::Supported(reader.list(|reader| Ok((reader.string()?.to_owned(), reader.string_list()?)))?)
             }
-            Opcode::Event => Self::Event(Event::decode(reader)?),
+            Opcode::Event => Self::Event(Event::decode(reader)?.into()),
             Opcode::AuthChallenge => Self::AuthChallenge(reader.bytes()?.map(Vec::from)),
             Opcode::AuthSuccess => Self::AuthSuccess(reader.bytes()?.map(Vec::from)),
             _ => return Err(DecodeError::Invalid("a request came where a response was expected")),

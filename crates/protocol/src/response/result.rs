@@ -10,7 +10,7 @@ use crate::wire::{DecodeError, Reader, Result, Writer};
 #[derive(Clone, Debug, PartialEq)]
 pub enum QueryResult {
     Void,
-    Rows(Rows),
+    Rows(Box<Rows>),
     SetKeyspace(String),
     Prepared(Box<Prepared>),
     SchemaChange(Box<SchemaChange>),
@@ -33,12 +33,18 @@ const SET_KEYSPACE: i32 = 3;
 const PREPARED: i32 = 4;
 const SCHEMA_CHANGE: i32 = 5;
 
+impl From<Rows> for QueryResult {
+    fn from(rows: Rows) -> Self {
+        Self::Rows(rows.into())
+    }
+}
+
 impl QueryResult {
     #[inline]
     pub(super) fn decode(reader: &mut Reader<'_>, envelope: &Envelope, cache: &mut ColumnCache) -> Result<Self> {
         Ok(match reader.i32()? {
             VOID => Self::Void,
-            ROWS => Self::Rows(Rows::decode(reader, &envelope.body, cache)?),
+            ROWS => Rows::decode(reader, &envelope.body, cache)?.into(),
             SET_KEYSPACE => Self::SetKeyspace(reader.string()?.to_owned()),
             PREPARED => Self::Prepared(Prepared::decode(reader, envelope.header.version, cache)?.into()),
             SCHEMA_CHANGE => Self::SchemaChange(SchemaChange::decode(reader)?.into()),

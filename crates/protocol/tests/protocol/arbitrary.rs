@@ -121,7 +121,7 @@ pub(crate) fn response(version: Version) -> impl Strategy<Value = Response> {
         1 => vec((text(), vec(text(), 0..3)), 0..3).prop_map(Response::Supported),
         1 => option::of(bytes()).prop_map(Response::AuthChallenge),
         1 => option::of(bytes()).prop_map(Response::AuthSuccess),
-        3 => event().prop_map(Response::Event),
+        3 => event().prop_map(|event| Response::Event(event.into())),
         9 => (error_kind(version), text()).prop_map(|(kind, text)| Response::Error(ServerError::new(kind, text))),
         9 => result(version).prop_map(Response::Result),
     ]
@@ -218,7 +218,7 @@ fn result(version: Version) -> impl Strategy<Value = QueryResult> {
         1 => Just(QueryResult::Void),
         1 => text().prop_map(QueryResult::SetKeyspace),
         1 => schema_change().prop_map(|change| QueryResult::SchemaChange(change.into())),
-        4 => rows.prop_map(QueryResult::Rows),
+        4 => rows.prop_map(QueryResult::from),
         3 => prepared.prop_map(|prepared| QueryResult::Prepared(prepared.into())),
     ]
 }

@@ -1,4 +1,4 @@
-use bytes::BytesMut;
+use bytes::{Buf, BufMut, BytesMut};
 use cassandra_protocol::Version::{self, V3, V4, V5};
 use cassandra_protocol::frame::Compression::{self, Lz4, Snappy};
 use cassandra_protocol::frame::{Decoder, Encoder, Envelope, FrameError, Header, MAX_BODY, Opcode};
@@ -71,9 +71,15 @@ proptest! {
             bodies.get(stream).into_iter().for_each(|body| send(&mut encoder, version, stream, body));
             if cut % 3 != 1 {
                 let sent = cut.min(encoder.output().len());
-                input.extend_from_slice(&encoder.output()[..sent]);
+                let mut arrived = &encoder.output()[..sent];
+                while !arrived.is_empty() {
+                    match decoder.direct_buffer().filter(|_| cut % 2 == 1) {
+                        Some(mut buffer) => buffer.put((&mut arrived).take(buffer.remaining_mut())),
+                        None => input.put((&mut arrived).take(50_000)),
+                    }
+                    received.extend(receive(&mut decoder, &mut input).unwrap());
+                }
                 encoder.advance(sent);
-                received.extend(receive(&mut decoder, &mut input).unwrap());
             }
         }
         prop_assert!(encoder.is_empty() && input.is_empty());
@@ -124,6 +130,19 @@ proptest! {
         (0..2).for_each(|stream| send(&mut encoder, version, stream, &body(length, stream == 0)));
         let _ = receive(&mut decoder, &mut damage.apply(encoder.output().to_vec())[..].into());
     }
+}
+
+#[test]
+fn a_large_segment_is_checked_though_it_arrives_in_parts() {
+    let (mut encoder, mut decoder) = started(V5, None);
+    send(&mut encoder, V5, 1, &body(10, false));
+    send(&mut encoder, V5, 2, &body(100_000, false));
+    let (start, end) = encoder.output().split_at(50_000);
+    let (mut input, mut end) = (BytesMut::from(start), end.to_vec());
+    end[0] ^= 1;
+    assert_eq!(receive(&mut decoder, &mut input), Ok(Vec::new()));
+    decoder.direct_buffer().unwrap().put_slice(&end);
+    assert_eq!(receive(&mut decoder, &mut input), Err(FrameError::Checksum));
 }
 
 #[test]

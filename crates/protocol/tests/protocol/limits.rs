@@ -56,7 +56,7 @@ fn room_is_made_for_a_body_only_as_it_arrives() {
     let header = |length: u32| BytesMut::from(&[&b"\x84\0\0\x01\x08"[..], &length.to_be_bytes()].concat()[..]);
     let mut input = header(MAX_BODY as u32);
     assert_eq!(Decoder::new(MAX_BODY).decode(&mut input), Ok(None));
-    assert!(input.capacity() < 4 << 20);
+    assert!(input.capacity() < 5 << 20);
     for length in [MAX_BODY as u32 + 1, u32::MAX] {
         assert!(matches!(Decoder::new(MAX_BODY).decode(&mut header(length)), Err(FrameError::TooLarge { .. })));
     }

@@ -226,7 +226,7 @@ fn equal_columns_are_shared_and_others_are_not() {
     let mut read = |ty: CqlType| {
         let column = Column { keyspace: "ks".into(), table: "t".into(), name: "v".into(), ty };
         let sent =
-            Response::Result(QueryResult::Rows(RowsBuilder::default().finish(ResultMetadata::new([column].into()))));
+            Response::Result(QueryResult::from(RowsBuilder::default().finish(ResultMetadata::new([column].into()))));
         let body = written(|out| sent.encode_body(Version::V4, out));
         match Response::decode(&envelope(Version::V4, Opcode::Result, body), &mut cache) {
             Ok((Response::Result(QueryResult::Rows(rows)), _)) => rows.metadata.columns.unwrap(),

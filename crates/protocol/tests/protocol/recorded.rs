@@ -115,7 +115,7 @@ fn other_answers_are_understood() {
         let target = SchemaTarget::Table("x".into());
         let change = SchemaChange { change: Change::Created, keyspace: "wire".into(), target };
         assert_eq!(answer(version, "created"), Response::Result(QueryResult::SchemaChange(change.clone().into())));
-        assert_eq!(answer(version, "event"), Response::Event(Event::Schema(change)));
+        assert_eq!(answer(version, "event"), Response::Event(Event::Schema(change).into()));
         assert_eq!(envelope(version, "event").header.stream, EVENT_STREAM);
         let Response::Supported(options) = answer(version, "supported") else { panic!() };
         assert!(options.iter().any(|(name, values)| name == "COMPRESSION" && values.contains(&"lz4".into())));

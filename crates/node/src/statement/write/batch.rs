@@ -59,7 +59,7 @@ impl Batch<'_> {
     /// Nothing is written until every statement has been bound and checked.
     pub(crate) fn run(&self, request: &mut Request<'_>) -> Result<QueryResult> {
         if self.items.iter().any(|item| item.write.condition.is_some()) {
-            return conditional::run(self.items, self.kind.is_some(), request).map(QueryResult::Rows);
+            return conditional::run(self.items, self.kind.is_some(), request).map(QueryResult::from);
         }
         let timestamp = timestamp_of(self.timestamp, &request.scope)?
             .or(request.parameters.timestamp)

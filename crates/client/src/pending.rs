@@ -1,0 +1,128 @@
+//! The caller's handles on requests under way.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use tokio::sync::oneshot::{self, error::TryRecvError};
+
+use crate::engine::InboxId;
+use crate::{Error, Outcome, Reactor, Watch};
+
+/// A request under way. Dropping this does not cancel it.
+pub struct Pending {
+    pub(crate) outcome: oneshot::Receiver<Outcome>,
+    pub(crate) is_write: bool,
+}
+
+impl Pending {
+    /// Whether the request may change data.
+    pub fn is_write(&self) -> bool {
+        self.is_write
+    }
+
+    #[inline]
+    pub fn is_ready(&self) -> bool {
+        !self.outcome.is_empty() || self.outcome.is_terminated()
+    }
+
+    /// Something to listen on for the outcome. A request has one at most, and none once its outcome is taken.
+    pub fn watch(&mut self, reactor: &Reactor) -> Arc<Watch> {
+        let watch = Watch::new(reactor);
+        let waker = Waker::from(watch.clone());
+        if let Poll::Ready(outcome) = Pin::new(&mut self.outcome).poll(&mut Context::from_waker(&waker)) {
+            // Polling has taken the outcome, which is to be there for `take`.
+            let (done, again) = oneshot::channel();
+            drop(done.send(outcome.unwrap_or(Err(Error::Closed))));
+            self.outcome = again;
+            waker.wake();
+        }
+        watch
+    }
+
+    /// The outcome, once, if it has come.
+    #[inline]
+    pub fn take(&mut self) -> Option<Outcome> {
+        match self.outcome.try_recv() {
+            Ok(outcome) => Some(outcome),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Closed) => Some(Err(Error::Closed)),
+        }
+    }
+}
+
+impl Drop for Pending {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.outcome.is_terminated() {
+            self.outcome.close();
+            if let Ok(outcome) = self.outcome.try_recv() {
+                log_unseen(&outcome, self.is_write);
+            }
+        }
+    }
+}
+
+/// Gathers the outcomes of many requests in the order of their ending. It costs each far less than a [`Pending`].
+///
+/// Dropping this does not cancel them. It must not be used once its reactor [`Reactor::is_inherited`].
+pub struct Inbox {
+    reactor: Reactor,
+    pub(crate) id: InboxId,
+}
+
+/// What an [`Inbox`] holds of one request.
+pub struct Ended {
+    pub tag: usize,
+    pub outcome: Outcome,
+    pub(crate) is_write: bool,
+}
+
+impl Inbox {
+    pub fn new(reactor: &Reactor) -> Self {
+        Self { id: reactor.engine().inboxes.insert(VecDeque::new()), reactor: reactor.clone() }
+    }
+
+    #[inline]
+    pub fn reactor(&self) -> &Reactor {
+        &self.reactor
+    }
+
+    /// How many outcomes there are to take.
+    pub fn count(&self) -> usize {
+        self.reactor.engine().inboxes.get(self.id).map_or(0, VecDeque::len)
+    }
+
+    /// Exchanges them for an empty queue.
+    pub fn take(&self, empty: &mut VecDeque<Ended>) {
+        if let Some(ended) = self.reactor.engine().inboxes.get_mut(self.id) {
+            mem::swap(ended, empty);
+        }
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        if !self.reactor.is_inherited() {
+            let unseen = self.reactor.engine().inboxes.remove(self.id);
+            unseen.iter().flatten().for_each(Ended::log_unseen);
+        }
+    }
+}
+
+impl Ended {
+    pub fn log_unseen(&self) {
+        log_unseen(&self.outcome, self.is_write);
+    }
+}
+
+/// A write that failed with nobody looking would otherwise be lost without a trace.
+pub fn log_unseen(outcome: &Outcome, is_write: bool) {
+    match outcome {
+        Err(error) if is_write => tracing::error!("a write that nobody waited for failed: {}", error.summary()),
+        Err(error) => tracing::debug!("a request that nobody waited for failed: {}", error.summary()),
+        Ok(_) => {}
+    }
+}
