@@ -200,9 +200,11 @@
    <file name="crates/node/src/statement/write/limits.rs" role="src"/>
    <file name="crates/node/src/statement/write/mod.rs" role="src"/>
    <file name="crates/node/src/statement/write/operation.rs" role="src"/>
+   <file name="crates/node/src/storage/cell.rs" role="src"/>
    <file name="crates/node/src/storage/disk/mod.rs" role="src"/>
    <file name="crates/node/src/storage/disk/sweep.rs" role="src"/>
    <file name="crates/node/src/storage/disk/table.rs" role="src"/>
+   <file name="crates/node/src/storage/entry.rs" role="src"/>
    <file name="crates/node/src/storage/index.rs" role="src"/>
    <file name="crates/node/src/storage/key.rs" role="src"/>
    <file name="crates/node/src/storage/mod.rs" role="src"/>

@@ -80,7 +80,7 @@ struct Serve {
     #[arg(long, value_name = "NAME")]
     keyspace: Option<String>,
 
-    /// Run the CQL statements in this file first; with --data-dir, only on the first start. May be repeated.
+    /// Run the CQL statements in this file first; with --data-dir, only until they have once succeeded. May be repeated.
     #[arg(long, value_name = "FILE.cql")]
     init: Vec<PathBuf>,
 

@@ -3,7 +3,9 @@
 //! Nothing is changed in place: a write is data with timestamps, and is merged with what is there. The order in which
 //! writes arrive therefore makes no difference, and the same merge can reconcile the answers of several replicas.
 
+mod cell;
 mod disk;
+mod entry;
 mod index;
 mod key;
 mod partition;
@@ -15,14 +17,16 @@ mod table;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+pub(crate) use cell::{Cell, Deletion, Horizon};
 pub(crate) use disk::DataDirectory;
 pub use disk::DataDirectoryError;
+pub(crate) use entry::Entry;
 pub(crate) use index::indexed_values;
 pub(crate) use key::{Clustering, PartitionKey, Slice};
 pub(crate) use partition::Partition;
 pub(crate) use read::{Chunk, Partitions, Position, ReadCommand};
 pub(crate) use replica::Replica;
-pub(crate) use row::{Cell, Deletion, Entry, Horizon, Row};
+pub(crate) use row::Row;
 pub(crate) use table::TableStore;
 
 /// A write to one partition.

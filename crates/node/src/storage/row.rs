@@ -1,79 +1,14 @@
-//! Cells and rows, and the rules by which one write wins over another.
+//! A row's cells by column: how writes merge into them, and how they are read as values.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use cassandra_protocol::CqlType;
 use serde::{Deserialize, Serialize};
 
-use super::PartitionKey;
-use crate::schema::{Column, ColumnId, ColumnKind, Table};
+use super::{Cell, Deletion, Horizon};
+use crate::schema::{Column, ColumnId};
 use crate::value::sort_key::SortKey;
 use crate::value::{self, Value};
-
-/// Hides whatever was written at or before its timestamp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Deletion {
-    pub timestamp: i64,
-    /// When it was made, in seconds.
-    pub at: i64,
-}
-
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
-pub(crate) struct Cell {
-    pub timestamp: i64,
-    /// A tombstone has none.
-    pub value: Option<Value>,
-    /// 0 if it does not expire.
-    pub ttl: i32,
-    /// When it was written, in seconds.
-    pub at: i64,
-}
-
-impl Cell {
-    pub(crate) fn live_value(&self, now: i64) -> Option<&Value> {
-        self.value.as_ref().filter(|_| self.seconds_left(now).is_none_or(|left| left > 0))
-    }
-
-    pub(crate) fn seconds_left(&self, now: i64) -> Option<i64> {
-        (self.ttl > 0).then(|| self.at + i64::from(self.ttl) - now)
-    }
-
-    /// The later write wins. At one timestamp a tombstone does, then a cell that expires, then the greater value.
-    fn beats(&self, other: &Cell) -> bool {
-        fn rank(cell: &Cell) -> impl Ord {
-            let ends_at = (cell.value.is_none() || cell.ttl > 0).then(|| cell.at + i64::from(cell.ttl));
-            (cell.timestamp, cell.value.is_none(), ends_at, Reverse(cell.ttl), &cell.value)
-        }
-        rank(self) > rank(other)
-    }
-
-    fn survives(&self, deletion: Option<Deletion>) -> bool {
-        deletion.is_none_or(|deletion| self.timestamp > deletion.timestamp)
-    }
-}
-
-/// What compaction may forget: whatever is dead, and older than the table's `gc_grace_seconds`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Horizon {
-    now: i64,
-    since: i64,
-}
-
-impl Horizon {
-    pub(crate) fn of(table: &Table, now: i64) -> Horizon {
-        Horizon { now, since: now - i64::from(table.int_option("gc_grace_seconds")) }
-    }
-
-    pub(super) fn keeps(self, deletion: &Deletion) -> bool {
-        deletion.at >= self.since
-    }
-
-    fn keeps_cell(self, cell: &Cell) -> bool {
-        cell.at >= self.since || cell.live_value(self.now).is_some()
-    }
-}
 
 /// An element of a collection or a field of a user type.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -318,29 +253,5 @@ fn collection<'a>(ty: &CqlType, parts: impl Iterator<Item = (&'a Value, &'a Valu
         CqlType::Set(_) => value::list(parts.map(|(element, _)| element)),
         CqlType::Map(..) => value::ordered_map(parts),
         _ => value::list(parts.map(|(_, element)| element)),
-    }
-}
-
-/// A row as a statement sees it: with its partition's key and static columns.
-#[derive(Clone, Debug)]
-pub(crate) struct Entry {
-    pub key: PartitionKey,
-    pub statics: Option<Arc<Row>>,
-    /// Absent where a partition has only static columns.
-    pub row: Option<(SortKey, Arc<Row>)>,
-}
-
-impl Entry {
-    /// The row that holds a column's cells.
-    pub(crate) fn holder(&self, column: &Column) -> Option<&Row> {
-        if column.is_static() { self.statics.as_deref() } else { self.row.as_ref().map(|(_, row)| &**row) }
-    }
-
-    pub(crate) fn value(&self, column: &Column, now: i64) -> Option<Value> {
-        match column.kind {
-            ColumnKind::PartitionKey => self.key.component(column.position),
-            ColumnKind::Clustering => self.holder(column)?.clustering.get(column.position).cloned(),
-            ColumnKind::Static | ColumnKind::Regular => self.holder(column)?.value(column, now),
-        }
     }
 }

@@ -21,7 +21,7 @@ CREATE TABLE system.size_estimates (
 );
 CREATE TABLE system."IndexInfo" (table_name text, index_name text, PRIMARY KEY (table_name, index_name));
 
--- These two are from before Cassandra 3.0. The classic first example of the PHP driver reads them.
+-- These two are from before Cassandra 3.0. Old example programs read them, as examples/list_tables_2015.php does.
 CREATE TABLE system.schema_keyspaces (
     keyspace_name text PRIMARY KEY, durable_writes boolean, strategy_class text, strategy_options text
 );

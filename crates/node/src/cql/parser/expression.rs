@@ -205,11 +205,7 @@ impl Parser<'_> {
             self.eat_phrase(&["count", "(", "*", ")"])?;
             return Ok(Expr::CountRows);
         }
-        let mut keyspace = None;
-        if self.ahead(1).is(".") {
-            keyspace = Some(self.name()?);
-            self.advance();
-        }
+        let keyspace = self.keyspace_prefix(Self::name)?;
         let name = if self.eat("token") { "token".to_owned() } else { self.name()? };
         self.expect("(")?;
         Ok(Expr::Call(QualifiedName { keyspace, name }, self.until(")", |p| p.expression(mode))?))
@@ -281,11 +277,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn type_name(&mut self) -> Result<QualifiedName> {
-        let mut keyspace = None;
-        if self.ahead(1).is(".") {
-            keyspace = Some(self.name()?);
-            self.advance();
-        }
+        let keyspace = self.keyspace_prefix(Self::name)?;
         if self.at_any(NATIVE_TYPES) || self.at_any(SPECIAL_FORMS) || self.at("count") {
             return Err(self.no_alternative());
         }

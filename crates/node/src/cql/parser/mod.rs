@@ -188,12 +188,18 @@ impl<'a> Parser<'a> {
         self.name()
     }
 
-    fn qualified_name(&mut self) -> Result<QualifiedName> {
-        let mut keyspace = None;
-        if self.ahead(1).is(".") {
-            keyspace = Some(self.object_name("keyspace")?);
-            self.advance();
+    /// Takes `keyspace.`, if it is there.
+    fn keyspace_prefix(&mut self, name: impl FnOnce(&mut Self) -> Result<String>) -> Result<Option<String>> {
+        if !self.ahead(1).is(".") {
+            return Ok(None);
         }
+        let keyspace = name(self)?;
+        self.advance();
+        Ok(Some(keyspace))
+    }
+
+    fn qualified_name(&mut self) -> Result<QualifiedName> {
+        let keyspace = self.keyspace_prefix(|p| p.object_name("keyspace"))?;
         Ok(QualifiedName { keyspace, name: self.object_name("table")? })
     }
 
