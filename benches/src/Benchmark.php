@@ -4,6 +4,11 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches;
 
+use Cassandra\Benches\Clients\Wire;
+use Cassandra\Benches\Report\Chart;
+use Cassandra\Benches\Report\Layout;
+use Cassandra\Benches\Report\Result;
+use Cassandra\Benches\Report\Table;
 use Cassandra\Testing\Node;
 use Closure;
 use RuntimeException;

@@ -4,6 +4,11 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches;
 
+use Cassandra\Benches\Clients\Client;
+use Cassandra\Benches\Clients\ExtensionClient;
+use Cassandra\Benches\Clients\PurePhpClient;
+use Cassandra\Benches\Clients\Wire;
+use Cassandra\Benches\Report\Result;
 use Cassandra\Tests\Support\Footprint;
 use Closure;
 use RuntimeException;

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Cassandra\Benches;
 
 use Cassandra;
+use Cassandra\Benches\Clients\PurePhpClient;
 use Cassandra\Type;
 use Cassandra\Value;
 use Closure;

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches;
 
+use Cassandra\Benches\Report\Result;
+
 /** What this driver means to reach in one quantity. */
 final class Target
 {

@@ -28,7 +28,7 @@ impl Replies {
     }
 
     pub(crate) fn reply_to(&self, request: &Envelope) -> Result<Envelope> {
-        let (version, key) = (request.header.version, without_timestamp(request)?);
+        let (version, key) = (request.header.version, recording_key(request)?);
         let mut recordings = self.recordings.lock();
         let recording = match recordings.entry((version as u8, request.header.opcode as u8)) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -57,8 +57,8 @@ impl Replies {
 /// Every page of a query that ends in this comment is answered with its first, so the result has no end.
 const ENDLESS: &str = "/* endless */";
 
-/// The client's timestamp ends the body, and is all that differs between repeats of a request.
-fn without_timestamp(request: &Envelope) -> Result<&[u8]> {
+/// What the repeats of a request have in common: all but the client's timestamp, which ends the body.
+fn recording_key(request: &Envelope) -> Result<&[u8]> {
     let timestamp = match Request::decode(request)? {
         Request::Query { cql, .. } if cql.ends_with(ENDLESS) => return Ok(cql.as_bytes()),
         Request::Query { parameters, .. } | Request::Execute { parameters, .. } => parameters.timestamp,

@@ -4,13 +4,13 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches\Workloads;
 
+use Cassandra\Benches\Clients\Wire;
 use Cassandra\Benches\Contestant;
 use Cassandra\Benches\Dataset;
 use Cassandra\Benches\OwnNode;
 use Cassandra\Benches\Read;
 use Cassandra\Benches\Sample;
 use Cassandra\Benches\Target;
-use Cassandra\Benches\Wire;
 use Cassandra\Benches\Workload;
 
 /** Small reads and writes: one at a time, pipelined and in batches. */

@@ -4,11 +4,11 @@ declare(strict_types=1);
 
 namespace Cassandra\Benches\Workloads;
 
+use Cassandra\Benches\Clients\ExtensionClient;
 use Cassandra\Benches\Contestant;
 use Cassandra\Benches\Dataset;
-use Cassandra\Benches\ExtensionClient;
 use Cassandra\Benches\Read;
-use Cassandra\Benches\Result;
+use Cassandra\Benches\Report\Result;
 use Cassandra\Benches\Sample;
 use Cassandra\Benches\Target;
 use Cassandra\Benches\Workload;

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Report;
 
 /** An SVG with a bar for each workload: how many times less CPU this driver uses than its best peer. */
 final class Chart

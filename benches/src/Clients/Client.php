@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Clients;
 
 /**
  * A client under measurement. Each method runs a whole loop in the client's own API, so that no

@@ -2,10 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Clients;
 
 use Cassandra;
 use Cassandra\BatchStatement;
+use Cassandra\Benches\Contestant;
+use Cassandra\Benches\Endpoint;
+use Cassandra\Benches\Read;
+use Cassandra\Benches\Transport;
 use Cassandra\Cluster;
 use Cassandra\Session;
 use Cassandra\SSLOptions;

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Clients;
 
 use RuntimeException;
 use Socket;

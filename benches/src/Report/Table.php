@@ -2,7 +2,9 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Report;
+
+use Cassandra\Benches\Contestant;
 
 /** Prints results as they come, as Markdown that lines up in a terminal. */
 final class Table

@@ -2,7 +2,10 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Report;
+
+use Cassandra\Benches\Contestant;
+use Cassandra\Benches\Workload;
 
 /** The medians of one workload. */
 final class Result

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Report;
 
 /** What a table shows of its results. */
 enum Layout

@@ -2,8 +2,12 @@
 
 declare(strict_types=1);
 
-namespace Cassandra\Benches;
+namespace Cassandra\Benches\Clients;
 
+use Cassandra\Benches\Dataset;
+use Cassandra\Benches\Endpoint;
+use Cassandra\Benches\Read;
+use Cassandra\Benches\Transport;
 use Cassandra\Connection;
 use Cassandra\Connection\ConnectionOptions;
 use Cassandra\Connection\SocketNodeConfig;
