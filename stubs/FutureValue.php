@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Cassandra;
 
 /**
- * Nothing, at once: the page after the last, or the closing of a persistent session.
+ * Gives null: for the page after the last, at once; for closing a persistent session, once its writes have ended.
  *
  * @implements Future<null>
  */

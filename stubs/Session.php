@@ -52,7 +52,8 @@ interface Session
     public function prepareAsync($cql, $options = null);
 
     /**
-     * Waits for the requests under way and closes the connections. It does nothing on a persistent session.
+     * Waits for the requests under way and closes the connections. A persistent session only waits for the writes,
+     * and stays open.
      *
      * @param int|float|null $timeout seconds to wait; null waits until the request's own deadline
      * @return void

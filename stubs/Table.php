@@ -109,7 +109,7 @@ interface Table
     /**
      * The option `populate_io_cache_on_flush`, or false if the server has none.
      *
-     * @return bool|false
+     * @return bool
      */
     public function populateIOCacheOnFlush();
 
@@ -123,7 +123,7 @@ interface Table
     /**
      * The option `replicate_on_write`, or false if the server has none.
      *
-     * @return bool|false
+     * @return bool
      */
     public function replicateOnWrite();
 
