@@ -34,7 +34,7 @@ final class ThreeNodesTest extends TestCase
     }
 
     /** @dataProvider replications */
-    public function testRequestsGoToTheReplicasThatNodetoolNames($keyspace, $replication): void
+    public function testRequestsGoToTheReplicasThatNodetoolNames(string $keyspace, string $replication): void
     {
         // Each statement may go to another node, which must have heard of the one before.
         self::$session->execute("CREATE KEYSPACE {$keyspace} WITH replication = {{$replication}}");

@@ -50,7 +50,7 @@ final class ProxyServer
         }
     }
 
-    private function pair($client, $server): void
+    private function pair(mixed $client, mixed $server): void
     {
         foreach ([[$client, $server], [$server, $client]] as [$socket, $other]) {
             stream_set_read_buffer($socket, 0);

@@ -37,12 +37,12 @@ final class RelayServer
         } while (!in_array(STDIN, $readable, true));
     }
 
-    private static function context(array $ssl)
+    private static function context(array $ssl): mixed
     {
         return stream_context_create(['socket' => ['tcp_nodelay' => true], 'ssl' => $ssl]);
     }
 
-    private function accept($listener): void
+    private function accept(mixed $listener): void
     {
         $client = stream_socket_accept($listener);
         $server = $client ? stream_socket_client($this->upstream, context: self::context($this->upstreamSsl)) : false;

@@ -49,8 +49,12 @@ final class RetryTest extends ClientTestCase
     }
 
     /** @dataProvider errors */
-    public function testAnErrorIsRetriedByThePolicyWithOneTimestamp($error, $options, $attempts, $nodes): void
-    {
+    public function testAnErrorIsRetriedByThePolicyWithOneTimestamp(
+        ServerError $error,
+        array $options,
+        int $attempts,
+        int $nodes,
+    ): void {
         $this->cluster->on(self::WRITE, times: null, kind: 'EXECUTE')->fail($error);
 
         try {

@@ -123,6 +123,19 @@ final class KitTest extends RingTestCase
         }
     }
 
+    public function testAnIgnoredWriteCanBeAppliedAllTheSame(): void
+    {
+        $session = $this->cluster->node(1)->session($this->keyspace);
+        $this->cluster->on('INSERT')->applyThenIgnore();
+        $future = $session->executeAsync(self::WRITE, ['timeout' => 600]);
+
+        Expect::eventually(fn() => $this->valueOn(2) === 7, 'the insert shows');
+        self::assertFalse($future->isReady());
+
+        $this->cluster->node(1)->kill();
+        Expect::throws(Exception\TimeoutException::class, '', $future->get(...));
+    }
+
     public function testAPausedNodeAnswersOnceItResumes(): void
     {
         $session = $this->cluster->node(1)->session($this->keyspace);

@@ -267,7 +267,7 @@ final class EventLoopTest extends IntegrationTestCase
     }
 
     /** @param resource $stream */
-    private static function hasInput($stream, float $seconds = 0): bool
+    private static function hasInput(mixed $stream, float $seconds = 0): bool
     {
         [$streams, $none] = [[$stream], null];
 

@@ -9,6 +9,8 @@ use Cassandra\Tests\Support\Proxy;
 
 final class DyingRequestTest extends ProductionTestCase
 {
+    private const SIGPROF = 27;
+
     /** The code of each death, and what PHP prints for it. */
     private const DEATHS = [
         'exit' => ['exit("gone");', '/^gone$/'],
@@ -84,7 +86,7 @@ final class DyingRequestTest extends ProductionTestCase
             'set_time_limit(100); ask($builder->withRequestTimeout(100)->build()->connect(), "slow");',
         ));
         Expect::eventually(static fn() => $proxy->requests(Proxy::EXECUTE, 'slow') !== [], 'the worker waits');
-        posix_kill($fpm->workers()[0]->process, 27);
+        posix_kill($fpm->workers()[0]->process, self::SIGPROF);
 
         self::assertStringContainsString('Maximum execution time', $request->body());
         self::assertSame('next', $fpm->run('echo ask($builder->build()->connect(), "next");'));

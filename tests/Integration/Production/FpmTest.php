@@ -9,6 +9,9 @@ use Cassandra\Tests\Support\Proxy;
 
 final class FpmTest extends ProductionTestCase
 {
+    private const SIGCONT = 18;
+    private const SIGSTOP = 19;
+
     private const ASK = 'echo ask($builder->build()->connect($keyspace), $_GET["q"]);';
 
     public function testLaterRequestsConnectAndPrepareWithoutTrafficOrNewSockets(): void
@@ -93,10 +96,10 @@ final class FpmTest extends ProductionTestCase
         $fpm->run($code);
         [$worker] = $fpm->workers();
 
-        posix_kill($worker->process, 19);
+        posix_kill($worker->process, self::SIGSTOP);
         $proxy->hangUpOnAll();
         $request = $fpm->send($fpm->script($code));
-        posix_kill($worker->process, 18);
+        posix_kill($worker->process, self::SIGCONT);
 
         self::assertSame('', $request->body());
         self::assertSame(2, self::session()->execute("SELECT n FROM {$table}")[0]['n']->toInt());

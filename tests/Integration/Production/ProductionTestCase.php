@@ -44,6 +44,10 @@ abstract class ProductionTestCase extends IntegrationTestCase
     /** A proxy that holds back the requests with the word "slow" in them. */
     protected static function slowProxy(float $seconds): Proxy
     {
-        return new Proxy(sprintf('return $opcode !== 9 && str_contains($body, "slow") ? %.3F : null;', $seconds));
+        return new Proxy(sprintf(
+            'return $opcode !== %d && str_contains($body, "slow") ? %.3F : null;',
+            Proxy::PREPARE,
+            $seconds,
+        ));
     }
 }

@@ -52,7 +52,7 @@ final class LoopTest extends IntegrationTestCase
     }
 
     /** @dataProvider habits */
-    public function testRowsAreRightAndWhatIsKeptStaysSo($keep): void
+    public function testRowsAreRightAndWhatIsKeptStaysSo(callable $keep): void
     {
         $describe = static fn($kept) => serialize($kept instanceof \Iterator ? iterator_to_array($kept) : $kept);
         $fresh = self::separateRows();

@@ -52,7 +52,7 @@ final class ArgumentsTest extends IntegrationTestCase
     }
 
     /** @dataProvider keys */
-    public function testKeysChooseTheirMarkers($values, $arguments, $expected): void
+    public function testKeysChooseTheirMarkers(string $values, array $arguments, array $expected): void
     {
         $session = self::session();
         $cql = "INSERT INTO {$this->table} {$values}";
@@ -101,7 +101,7 @@ final class ArgumentsTest extends IntegrationTestCase
     }
 
     /** @dataProvider misfits */
-    public function testAMisfitIsNamedAndNothingIsWritten($arguments, $message, $code): void
+    public function testAMisfitIsNamedAndNothingIsWritten(array $arguments, string $message, int $code): void
     {
         $session = self::session();
         $cql = "INSERT INTO {$this->table} (k, a) VALUES (?, ?)";

@@ -26,7 +26,7 @@ final class ServerErrorTest extends IntegrationTestCase
     }
 
     /** @dataProvider refusals */
-    public function testARefusalHasItsClassCodeWordsAndNode($class, $code, $words, $cql): void
+    public function testARefusalHasItsClassCodeWordsAndNode(string $class, int $code, string $words, string $cql): void
     {
         $future = self::session()->executeAsync($cql);
 
@@ -71,8 +71,13 @@ final class ServerErrorTest extends IntegrationTestCase
     }
 
     /** @dataProvider serverDetails */
-    public function testGettersGiveWhatTheServerSent($class, $code, $details, $expected, $appended): void
-    {
+    public function testGettersGiveWhatTheServerSent(
+        string $class,
+        int $code,
+        string $details,
+        array $expected,
+        string $appended,
+    ): void {
         $error = bin2hex(pack('Nn', $code, 5) . 'words' . $details);
         $proxy = new Proxy("return str_contains(\$body, 'failing') ? [0, hex2bin('{$error}')] : null;");
         $session = $proxy->builder()->build()->connect();

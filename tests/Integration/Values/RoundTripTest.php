@@ -8,7 +8,6 @@ use Cassandra;
 use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\IntegrationTestCase;
 use Cassandra\Tests\Support\RandomValues;
-use Cassandra\Tests\Support\Server;
 use Cassandra\Type;
 
 /** Each type, written as a bound value and as a CQL literal, reads back equal. */
@@ -94,9 +93,6 @@ final class RoundTripTest extends IntegrationTestCase
 
     public function testACustomTypeIsItsBytes(): void
     {
-        if (Server::get()->isBundledNode()) {
-            self::markTestSkipped('A custom type is a Java class');
-        }
         $table = self::createTable("k int PRIMARY KEY, v 'org.apache.cassandra.db.marshal.LexicalUUIDType'");
         $bytes = new Cassandra\Blob('0123456789abcdef');
         self::session()

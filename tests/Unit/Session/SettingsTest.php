@@ -77,8 +77,12 @@ final class SettingsTest extends TestCase
     }
 
     /** @dataProvider settings */
-    public function testASetterChangesAndReturnsItsBuilder($method, $arguments, $property, $expected): void
-    {
+    public function testASetterChangesAndReturnsItsBuilder(
+        string $method,
+        array $arguments,
+        string $property,
+        mixed $expected,
+    ): void {
         $builder = Cassandra::cluster();
 
         self::assertSame($builder, $builder->$method(...$arguments));
@@ -109,7 +113,7 @@ final class SettingsTest extends TestCase
     }
 
     /** @dataProvider badSettings */
-    public function testABadSettingIsRefusedByName($method, $arguments, $message): void
+    public function testABadSettingIsRefusedByName(string $method, array $arguments, string $message): void
     {
         $call = static fn() => Cassandra::cluster()->$method(...$arguments);
 
@@ -162,7 +166,7 @@ final class SettingsTest extends TestCase
     }
 
     /** @dataProvider badOptions */
-    public function testABadOptionIsRefusedByName($name, $value): void
+    public function testABadOptionIsRefusedByName(string $name, mixed $value): void
     {
         $call = static fn() => new ExecutionOptions([$name => $value]);
 
