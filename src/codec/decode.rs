@@ -63,7 +63,11 @@ fn decode(ty: &DataType, form: Form, cell: Option<&[u8]>, slot: Slot<'_>) -> Res
 
 fn decode_object(ty: &DataType, form: Form, bytes: &[u8], slot: Slot<'_>) -> Result<()> {
     match ty.cql() {
-        CqlType::Blob | CqlType::Custom(_) => form.give(Blob(Str::new(bytes)), slot),
+        CqlType::Blob | CqlType::Custom(_) => {
+            const LARGE: usize = 4 << 10;
+            let slot = if bytes.len() < LARGE { slot } else { slot.emptied() };
+            form.give(Blob(Str::new(bytes)), slot);
+        }
         // Most types have a value of no bytes, which old clients wrote. It is no number, time or id.
         _ if bytes.is_empty() => slot.set(()),
         CqlType::Bigint | CqlType::Counter => form.give(Bigint::from(i64::from_be_bytes(fixed(bytes)?)), slot),

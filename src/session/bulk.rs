@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 use std::time::Instant;
 
-use cassandra_client::{Client, Ended, Error as Failure, Execution, Inbox, Outcome, Urgency, Work, spare};
+use cassandra_client::{Client, Ended, Error as Failure, Execution, Inbox, Urgency, Work, spare};
 use slab::Slab;
 
 use super::call::{Call, Refusal};
@@ -39,6 +39,8 @@ struct Bulk<'a> {
     reported: usize,
     /// The keys and exceptions that no callback took. The first stops the input, so they are few.
     failures: Vec<(Zval, Zval)>,
+    /// The requests among those, until they are thrown.
+    unthrown: Vec<Ended>,
 }
 
 impl<'a> Bulk<'a> {
@@ -60,6 +62,7 @@ impl<'a> Bulk<'a> {
             failed: 0,
             reported: 0,
             failures: Vec::new(),
+            unthrown: Vec::new(),
         })
     }
 
@@ -137,8 +140,8 @@ impl<'a> Bulk<'a> {
         if !self.inbox.reactor().is_inherited() {
             self.inbox.take(&mut self.ended);
         }
-        while let Some(Ended { tag, outcome, .. }) = self.ended.pop_front() {
-            self.account_for(tag, outcome)?;
+        while let Some(ended) = self.ended.pop_front() {
+            self.account_for(ended)?;
         }
         observer::report_if_observed(self.call.session)?;
         self.report_progress(self.concurrency)?;
@@ -154,16 +157,17 @@ impl<'a> Bulk<'a> {
     }
 
     #[inline(always)]
-    fn account_for(&mut self, tag: usize, outcome: Outcome) -> Result<()> {
-        let key = self.running.remove(tag);
-        match (outcome, self.on_result) {
-            (Err(failure), _) => return self.fail(key, (&failure).into()),
-            (Ok(reply), Some(callback)) => {
-                let session = self.call.session;
-                let page = session.page_of(reply, Some(&self.call.route.config));
-                callback.invoke(&[key, Rows::of(page, self.call.format(), session).into()])?;
-            }
-            (Ok(_), None) => {}
+    fn account_for(&mut self, ended: Ended) -> Result<()> {
+        let key = self.running.remove(ended.tag);
+        if let Err(failure) = &ended.outcome {
+            let error = failure.into();
+            self.unthrown.extend(self.on_failure.is_none().then_some(ended));
+            return self.fail(key, error);
+        }
+        if let (Ok(reply), Some(callback)) = (ended.outcome, self.on_result) {
+            let session = self.call.session;
+            let page = session.page_of(reply, Some(&self.call.route.config));
+            callback.invoke(&[key, Rows::of(page, self.call.format(), session).into()])?;
         }
         self.succeeded += 1;
         Ok(())
@@ -191,6 +195,7 @@ impl<'a> Bulk<'a> {
 
     #[cold]
     fn exception(&mut self) -> Error {
+        self.unthrown.clear();
         let (key, first) = self.failures[0].clone();
         let read = |name| Zval::from(first.as_object().map(|first| first.property("Exception", name)));
         let message = format!(
@@ -212,7 +217,7 @@ impl<'a> Bulk<'a> {
 /// An exception from the program's code can leave outcomes that nobody has seen.
 impl Drop for Bulk<'_> {
     fn drop(&mut self) {
-        self.ended.iter().for_each(Ended::log_unseen);
+        self.unthrown.iter().chain(&self.ended).for_each(Ended::log_unseen);
     }
 }
 

@@ -131,6 +131,25 @@ impl<T: Iterable> Loop<T> {
         unsafe { (Obj::<T>::from_ptr((*iterator).data.value.obj), &(*this).cursor, &(*this).current, &(*this).recent) }
     }
 
+    /// Runs a step that can run PHP code, which can drop the loop. None after an exception, or if it did.
+    ///
+    /// # Safety
+    /// `iterator` came from `start::<T>`, and is live.
+    #[inline(always)]
+    unsafe fn holding<R>(iterator: *mut sys::zend_object_iterator, step: impl FnOnce() -> Result<R>) -> Option<R> {
+        // SAFETY: a loop is counted as an object is, and the reference taken here is given up here.
+        unsafe {
+            (*iterator).std.gc.refcount += 1;
+            let result = error::or_throw(step);
+            if (*iterator).std.gc.refcount == 1 {
+                sys::zend_iterator_dtor(iterator);
+                return None;
+            }
+            (*iterator).std.gc.refcount -= 1;
+            result
+        }
+    }
+
     unsafe extern "C" fn end(iterator: *mut sys::zend_object_iterator) {
         // SAFETY: the engine ends a loop once.
         unsafe {
@@ -142,21 +161,25 @@ impl<T: Iterable> Loop<T> {
 
     unsafe extern "C" fn valid(iterator: *mut sys::zend_object_iterator) -> c_int {
         // SAFETY: the engine passes our own iterator.
-        let (subject, cursor, ..) = unsafe { Self::parts(iterator) };
-        if error::or_throw(|| cursor.settle(subject)).flatten().is_some() { sys::SUCCESS } else { sys::FAILURE }
+        let position = unsafe {
+            let (subject, cursor, ..) = Self::parts(iterator);
+            Self::holding(iterator, || cursor.settle(subject))
+        };
+        if position.flatten().is_some() { sys::SUCCESS } else { sys::FAILURE }
     }
 
     unsafe extern "C" fn value(iterator: *mut sys::zend_object_iterator) -> *mut sys::zval {
         // SAFETY: the engine passes our own iterator.
         let (subject, cursor, current, recent) = unsafe { Self::parts(iterator) };
-        let fetched = error::or_throw(|| {
+        let fetch = || {
             current.set(match cursor.settle(subject)? {
                 Some(position) => subject.value_in_loop(position, recent)?,
                 None => Zval::NULL,
             });
             Ok(())
-        });
-        fetched.map_or(ptr::null_mut(), |()| current.as_ptr().cast())
+        };
+        // SAFETY: as above.
+        unsafe { Self::holding(iterator, fetch) }.map_or(ptr::null_mut(), |()| current.as_ptr().cast())
     }
 
     unsafe extern "C" fn key(iterator: *mut sys::zend_object_iterator, result: *mut sys::zval) {
@@ -164,7 +187,7 @@ impl<T: Iterable> Loop<T> {
         unsafe {
             let (subject, cursor, ..) = Self::parts(iterator);
             Zval::NULL.write_to(result);
-            error::or_throw(|| cursor.key(subject).map(|key| key.write_to(result)));
+            Self::holding(iterator, || cursor.key(subject).map(|key| key.write_to(result)));
         }
     }
 

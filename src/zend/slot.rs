@@ -21,11 +21,18 @@ impl<'a> Slot<'a> {
         self.replace(value.into());
     }
 
+    /// Frees the old value, so that a large one does not stand beside the next.
+    #[inline(always)]
+    pub(crate) fn emptied(mut self) -> Self {
+        self.replace(Zval::NULL);
+        self
+    }
+
     #[inline(always)]
     pub(crate) fn set_string(self, bytes: &[u8]) {
         // SAFETY: the string is this slot's alone.
         if !self.0.unshared(sys::IS_STRING_EX).is_some_and(|old| unsafe { Str::overwrite(old.cast(), bytes) }) {
-            self.set(bytes);
+            self.emptied().set(bytes);
         }
     }
 

@@ -46,6 +46,7 @@ unsafe extern "C" {
     pub(super) fn zend_hash_real_init_packed(table: *mut HashTable);
     pub(super) fn _zend_handle_numeric_str_ex(key: *const c_char, length: usize, index: *mut zend_ulong) -> bool;
     pub(super) fn zend_iterator_init(iterator: *mut zend_object_iterator);
+    pub(super) fn zend_iterator_dtor(iterator: *mut zend_object_iterator);
     pub(super) fn zend_parse_arg_bool_slow(argument: *mut zval, result: *mut bool, number: u32) -> bool;
     pub(super) fn zend_parse_arg_double_slow(argument: *mut zval, result: *mut f64, number: u32) -> bool;
     pub(super) fn zend_parse_arg_long_slow(argument: *mut zval, result: *mut zend_long, number: u32) -> bool;

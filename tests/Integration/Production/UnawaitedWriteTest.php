@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Integration\Production;
 
+use Cassandra\Tests\Support\Proxy;
+
 final class UnawaitedWriteTest extends ProductionTestCase
 {
     public function testWritesFromShutdownFunctionsDestructorsAndOutputHandlersAreFinished(): void
@@ -35,6 +37,24 @@ final class UnawaitedWriteTest extends ProductionTestCase
         $session->close();
 
         self::assertCount(1, self::session()->execute("SELECT * FROM {$table}"));
+    }
+
+    public function testAFailureInABulkCallIsLoggedIfACallbacksExceptionTakesItsPlace(): void
+    {
+        $table = self::createTable('k text PRIMARY KEY');
+
+        $process = self::runBehind(new Proxy(), "\$insert = 'INSERT INTO {$table} (k) VALUES (?)';" . <<<'PHP'
+            foreach ([null, fn() => throw new Exception('mine')] as $onProgress) {
+                try {
+                    $builder->build()->connect($keyspace)->executeMany($insert, [['']], onProgress: $onProgress);
+                } catch (Exception $exception) {
+                    echo get_class($exception), ' ';
+                }
+            }
+            PHP);
+
+        self::assertSame('Cassandra\Exception\BulkException Exception ', $process->stdout);
+        self::assertSame(1, substr_count($process->stderr, 'a write that nobody waited for failed'));
     }
 
     public function testAWriteThatIsNeverAnsweredHoldsTheExitOnlyUntilItsDeadlineAndIsLogged(): void

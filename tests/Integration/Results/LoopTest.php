@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Integration\Results;
 
+use AppendIterator;
 use Cassandra\Rows;
 use Cassandra\Tests\Support\IntegrationTestCase;
 use WeakMap;
@@ -104,6 +105,51 @@ final class LoopTest extends IntegrationTestCase
         unset($row, $values[$this]);
 
         self::assertCount(0, $values);
+    }
+
+    public function testADestructorCanDropTheLoopThatIsWritingARow(): void
+    {
+        [$loop, $noted] = [new AppendIterator(), new WeakMap()];
+        $loop->append(self::all());
+        $noted[$loop->current()['n']] = new class($loop) {
+            public function __construct(
+                private AppendIterator $loop,
+            ) {}
+
+            public function __destruct()
+            {
+                $this->loop->rewind();
+            }
+        };
+
+        while (count($noted) > 0) {
+            $loop->next();
+        }
+
+        self::assertEquals(self::separateRows(), iterator_to_array($loop, false));
+    }
+
+    /** @requires PHP 8.2 */
+    public function testALoopHoldsNoMoreThanTwoLargeValues(): void
+    {
+        $table = self::createTable('k int PRIMARY KEY, t text, b blob');
+        foreach (range(1, 4) as $k) {
+            $value = str_repeat('x', (200 + $k) << 10);
+            self::session()->execute("INSERT INTO {$table} (k, t, b) VALUES (?, ?, ?)", ['arguments' => [
+                $k,
+                $value,
+                $value,
+            ]]);
+        }
+
+        foreach (['t', 'b'] as $column) {
+            [$rows, $row] = [self::session()->execute("SELECT {$column} FROM {$table}"), null];
+            $before = memory_get_usage();
+            memory_reset_peak_usage();
+            foreach ($rows as $row) {
+                self::assertLessThan(500 << 10, memory_get_peak_usage() - $before);
+            }
+        }
     }
 
     public function testLoopsLeaveNoMemoryBehind(): void

@@ -1,9 +1,9 @@
 use bytes::buf::Limit;
-use bytes::{Buf, BufMut, BytesMut};
+use bytes::{Buf, BufMut, Bytes, BytesMut};
 
 use super::compression::lz4_block;
 use super::segment::{self, Head};
-use super::{Compression, Envelope, FrameError, HEADER_SIZE, Header, Opcode, RESPONSE_BIT, Version, flags};
+use super::{Compression, Envelope, FrameError, HEADER_SIZE, Header, Opcode, RESPONSE_BIT, SMALL_BODY, Version, flags};
 use crate::DecodeError;
 
 /// Room is made for a body only this far ahead of the bytes that have come, whatever length it claims.
@@ -39,12 +39,14 @@ struct Envelopes {
     limit: usize,
     /// What is left of an oversized body.
     to_skip: usize,
+    /// The most bytes that the buffer has held at once.
+    most_held: usize,
 }
 
 impl Decoder {
     /// `limit` is the size of the largest body to accept.
     pub fn new(limit: usize) -> Self {
-        Self { envelopes: Envelopes { compression: None, limit, to_skip: 0 }, segments: None }
+        Self { envelopes: Envelopes { compression: None, limit, to_skip: 0, most_held: 0 }, segments: None }
     }
 
     /// Switches to the framing that STARTUP chose. Below v5, call it before the answer to STARTUP is read, which may
@@ -142,10 +144,14 @@ impl Envelopes {
             return Ok(None);
         }
         input.advance(HEADER_SIZE);
+        self.most_held = self.most_held.max(input.len());
         let mut body = input.split_to(length).freeze();
+        if length > SMALL_BODY && length < self.most_held / 2 {
+            body = Bytes::copy_from_slice(&body);
+        }
         if length > KEPT_CAPACITY {
             // Leave the buffer to the body, so that an idle connection does not hold on to it.
-            *input = BytesMut::from(&input[..]);
+            (*input, self.most_held) = (BytesMut::from(&input[..]), 0);
         }
         if header.flags & flags::COMPRESSED != 0 && header.version < Version::V5 && length > 0 {
             body = self.compression.ok_or(FrameError::Decompression)?.decompress(header, &body, self.limit)?.into();

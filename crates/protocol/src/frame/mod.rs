@@ -18,6 +18,9 @@ use crate::wire::{DecodeError, coded_enum};
 /// The protocol's own limit on a body.
 pub const MAX_BODY: usize = 256 << 20;
 
+/// A body up to this size may share a far larger read buffer, so what is kept of it must be copied. A larger one never does.
+pub(crate) const SMALL_BODY: usize = 32 << 10;
+
 const HEADER_SIZE: usize = 9;
 const RESPONSE_BIT: u8 = 0x80;
 

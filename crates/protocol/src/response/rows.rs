@@ -2,15 +2,13 @@ use bytes::{BufMut, Bytes};
 
 use super::columns::{self, ColumnCache, Columns, ONE_TABLE};
 use crate::Version;
+use crate::frame::SMALL_BODY;
 use crate::value::Fields;
 use crate::wire::{DecodeError, Reader, Result, Writer};
 
 const MORE_PAGES: i32 = 0x02;
 const NO_METADATA: i32 = 0x04;
 const METADATA_CHANGED: i32 = 0x08;
-
-/// Cells up to this size are copied, so that a small result that is kept does not keep a whole read buffer alive.
-const COPY_LIMIT: usize = 8 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ResultMetadata {
@@ -114,7 +112,7 @@ impl Rows {
             }
         }
         let cells = reader.take(end)?;
-        let cells = if cells.len() <= COPY_LIMIT { Bytes::copy_from_slice(cells) } else { body.slice_ref(cells) };
+        let cells = if cells.len() <= SMALL_BODY { Bytes::copy_from_slice(cells) } else { body.slice_ref(cells) };
         Ok(Self { metadata, cells, later_rows })
     }
 

@@ -52,6 +52,19 @@ fn the_limit_holds_for_the_decompressed_size() {
 }
 
 #[test]
+fn a_body_keeps_no_far_larger_buffer_alive() {
+    let (mut decoder, mut input) = (Decoder::new(MAX_BODY), BytesMut::new());
+    for length in [1 << 20, 40 << 10] {
+        input.put(&b"\x84\0\0\x01\x08"[..]);
+        input.put_u32(length);
+        input.put_bytes(0, length as usize);
+    }
+    let buffer = input.as_ptr_range();
+    let mut shares_the_buffer = || buffer.contains(&decoder.decode(&mut input).unwrap().unwrap().body.as_ptr());
+    assert_eq!([shares_the_buffer(), shares_the_buffer()], [true, false]);
+}
+
+#[test]
 fn room_is_made_for_a_body_only_as_it_arrives() {
     let header = |length: u32| BytesMut::from(&[&b"\x84\0\0\x01\x08"[..], &length.to_be_bytes()].concat()[..]);
     let mut input = header(MAX_BODY as u32);
