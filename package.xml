@@ -56,7 +56,9 @@
    <file name="crates/client/src/engine/answers.rs" role="src"/>
    <file name="crates/client/src/engine/clusters.rs" role="src"/>
    <file name="crates/client/src/engine/connections.rs" role="src"/>
+   <file name="crates/client/src/engine/control.rs" role="src"/>
    <file name="crates/client/src/engine/dispatch.rs" role="src"/>
+   <file name="crates/client/src/engine/load.rs" role="src"/>
    <file name="crates/client/src/engine/memory.rs" role="src"/>
    <file name="crates/client/src/engine/mod.rs" role="src"/>
    <file name="crates/client/src/engine/pools.rs" role="src"/>
@@ -308,7 +310,7 @@
    <file name="src/session/default_session.rs" role="src"/>
    <file name="src/session/event_loop.rs" role="src"/>
    <file name="src/session/future.rs" role="src"/>
-   <file name="src/session/futures.rs" role="src"/>
+   <file name="src/session/many_futures.rs" role="src"/>
    <file name="src/session/metrics.rs" role="src"/>
    <file name="src/session/mod.rs" role="src"/>
    <file name="src/session/observer.rs" role="src"/>

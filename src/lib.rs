@@ -23,7 +23,6 @@ static MODULE: zend::Module = zend::Module {
     version: root::VERSION,
     settings: log::SETTINGS,
     start,
-    start_request: || {},
     end_request,
     after_request: reactor::after_request,
     end: reactor::shut_down,

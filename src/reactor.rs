@@ -13,19 +13,19 @@ use crate::zend::{self, Result};
 const INTERRUPT_CHECK: Duration = Duration::from_millis(50);
 
 thread_local! {
-    static REACTOR: Slot = const { Slot(RefCell::new(None)) };
+    static REACTOR: Current = const { Current(RefCell::new(None)) };
 }
 
-struct Slot(RefCell<Option<Reactor>>);
+struct Current(RefCell<Option<Reactor>>);
 
-impl Slot {
+impl Current {
     fn close(&self) {
         self.0.take().filter(|reactor| !reactor.is_inherited()).inspect(Reactor::shut_down);
     }
 }
 
 /// Threads come and go in a thread-safe PHP.
-impl Drop for Slot {
+impl Drop for Current {
     fn drop(&mut self) {
         self.close();
     }
@@ -50,7 +50,7 @@ pub(crate) fn watch_for_forks() {
 }
 
 fn existing() -> Option<Reactor> {
-    REACTOR.try_with(|slot| slot.0.borrow().clone()).ok().flatten().filter(|reactor| !reactor.is_inherited())
+    REACTOR.try_with(|current| current.0.borrow().clone()).ok().flatten().filter(|reactor| !reactor.is_inherited())
 }
 
 /// Starts the reactor on first use, which under php-fpm is in the worker, and again in a forked child.
@@ -60,7 +60,7 @@ pub(crate) fn current() -> Result<Reactor> {
     }
     let reactor =
         Reactor::new().map_err(|error| Exception::Runtime.error(format!("Cannot start the driver: {error}")))?;
-    REACTOR.with(|slot| slot.0.replace(Some(reactor.clone())));
+    REACTOR.with(|current| current.0.replace(Some(reactor.clone())));
     Ok(reactor)
 }
 
@@ -114,7 +114,7 @@ pub(crate) fn after_request() {
 }
 
 pub(crate) fn shut_down() {
-    let _ = REACTOR.try_with(Slot::close);
+    let _ = REACTOR.try_with(Current::close);
 }
 
 pub(crate) fn census() -> Census {

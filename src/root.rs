@@ -30,8 +30,7 @@ const NUMBERS: [(&str, i64); 13] = [
 ];
 
 pub(crate) fn register() {
-    let levels = (0..).map_while(|code| Consistency::try_from(code).ok());
-    let class = levels.fold(ClassBuilder::<Plain>::final_class("Cassandra"), |class, level| {
+    let class = Consistency::all().fold(ClassBuilder::<Plain>::final_class("Cassandra"), |class, level| {
         class.constant(&format!("CONSISTENCY_{level}"), level as i64)
     });
     let class = NUMBERS.iter().fold(class, |class, (name, number)| class.constant(name, *number));

@@ -97,8 +97,7 @@ impl<'a> Url<'a> {
     fn apply(&self, builder: &Object) -> Result<()> {
         let seconds = |name| self.read(name, "seconds", |text| text.parse().ok().filter(|time: &f64| *time >= 0.0));
         let consistency = self.read("consistency", "a level such as local_quorum", |text| {
-            let mut levels = (0..).map_while(|code| Consistency::try_from(code).ok());
-            levels.find(|level| level.to_string().eq_ignore_ascii_case(text)).map(|level| level as u16)
+            Consistency::all().find(|level| level.to_string().eq_ignore_ascii_case(text)).map(|level| level as u16)
         })?;
         let settings = [
             ("withContactPoints", Some(decoded(self.hosts).as_slice().into())),

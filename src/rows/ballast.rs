@@ -7,12 +7,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use cassandra_client::Unclaimed;
+
 use crate::zend::{self, PhpAllocator, PhpVec};
 
 const BLOCK: usize = 2 << 20;
-
-/// Smaller pages weigh about as much as the objects that hold them.
-const MIN_COUNTED: usize = 512;
 
 /// One page's share.
 pub(super) struct Ballast(Option<Rc<Blocks>>, usize);
@@ -26,7 +25,7 @@ struct Blocks {
 impl Ballast {
     #[inline]
     pub(super) fn new(size: usize) -> Self {
-        let all = (size >= MIN_COUNTED).then(zend::request_local::<Blocks>);
+        let all = (size >= Unclaimed::MIN_SIZE).then(zend::request_local::<Blocks>);
         all.iter().for_each(|all| all.held.update(|held| held + size));
         Self(all, size)
     }

@@ -36,7 +36,7 @@ impl From<BindFailure> for zend::Error {
 }
 
 impl BindFailure {
-    /// The server used to find what was wrong with a CQL string's values, and programs catch that as its error.
+    /// Under the DataStax driver the server checks a CQL string's values, so programs catch its error for them.
     #[cold]
     fn new(mode: Mode, code: i64, message: String) -> Self {
         Self { code: if mode == Mode::Query { INVALID_QUERY } else { code }, message }
@@ -133,7 +133,7 @@ pub(super) fn defer(arguments: Option<&Array>, mode: Mode) -> Result<(Binder, us
     Ok((binder, size))
 }
 
-/// The server used to match a CQL string's names, and so a marker with capitals takes only its own spelling.
+/// A CQL string's names match as on the server, where a marker with capitals takes only its own spelling.
 fn fits_in_a_string(marker: &str, name: &[u8]) -> bool {
     name == marker.as_bytes() || name.starts_with(b"\"") || !marker.bytes().any(|byte| byte.is_ascii_uppercase())
 }

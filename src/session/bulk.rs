@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 use std::time::Instant;
 
-use cassandra_client::{Client, Ended, Error as Failure, Execution, Inbox, Urgency, Work, spare};
+use cassandra_client::{Client, Ended, Error as Failure, Execution, Inbox, MAX_REQUESTS, Urgency, Work, spare};
 use slab::Slab;
 
 use super::call::{Call, Refusal};
@@ -15,9 +15,6 @@ use crate::exception::{Exception, describe, invalid_argument};
 use crate::rows::Rows;
 use crate::zend::{self, Args, Array, ArrayBuilder, ClassBuilder, Error, Plain, Result, Zval};
 use crate::{reactor, setting};
-
-/// As many as a cluster takes at once.
-const MAX_CONCURRENCY: usize = 2048;
 
 /// The private property of `BulkException` that its getters read.
 const OUTCOME: &str = "bulkOutcome";
@@ -51,7 +48,7 @@ impl<'a> Bulk<'a> {
         };
         Ok(Self {
             call,
-            concurrency: setting::count(args, 3, "concurrency", 256, MAX_CONCURRENCY)?,
+            concurrency: setting::count(args, 3, "concurrency", 256, MAX_REQUESTS)?,
             on_progress: callback(4)?,
             on_failure: callback(5)?,
             on_result: callback(6)?,

@@ -14,7 +14,7 @@ use cassandra_client::{Reactor, Watch};
 use parking_lot::Mutex;
 
 use super::future::Future;
-use super::futures::{FutureObject, our_future};
+use super::many_futures::{FutureObject, our_future};
 use crate::exception::Exception;
 use crate::zend::{self, Array, ClassBuilder, Error, Owned, Plain, Result, Zval};
 use crate::{reactor, setting};

@@ -6,7 +6,7 @@ mod call;
 mod default_session;
 mod event_loop;
 mod future;
-mod futures;
+mod many_futures;
 mod metrics;
 mod observer;
 mod options;
@@ -23,7 +23,7 @@ pub(crate) fn register() {
     options::register();
     statements::register();
     future::register();
-    futures::register();
+    many_futures::register();
     event_loop::register();
     observer::register();
     default_session::register();

@@ -97,7 +97,8 @@ impl Decimal {
         if zeros as usize > 2 * MAX_DIGITS {
             return Err(big::too_long());
         }
-        Ok(&*self.unscaled.wide() * BigInt::from(10).pow(zeros))
+        let unscaled = self.unscaled.wide().into_owned();
+        Ok(if zeros == 0 { unscaled } else { unscaled * BigInt::from(10).pow(zeros) })
     }
 
     /// The value as an integer, if it has no fraction.

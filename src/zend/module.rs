@@ -19,7 +19,6 @@ pub(crate) struct Module {
     pub(crate) settings: &'static [IniSetting],
     /// Declares the classes. Under php-fpm this runs before the workers are forked.
     pub(crate) start: fn(),
-    pub(crate) start_request: fn(),
     /// Runs after a fatal error too. PHP's objects are still alive.
     pub(crate) end_request: fn(),
     /// Runs when the last of the request's code has run and its objects are gone. It may not touch PHP.
@@ -102,7 +101,7 @@ extern "C" fn end(_kind: c_int, module_number: c_int) -> c_int {
 extern "C" fn start_request(_kind: c_int, _module_number: c_int) -> c_int {
     // Anything left over, after a fatal error in the last request's shutdown, points into a heap that is gone.
     mem::forget(REQUEST_LOCALS.with(|locals| locals.replace(Some(Vec::new()))));
-    status(MODULE.start_request)
+    sys::SUCCESS
 }
 
 extern "C" fn end_request(_kind: c_int, _module_number: c_int) -> c_int {

@@ -10,8 +10,9 @@ use cassandra_protocol::request::ValueList;
 use parking_lot::MutexGuard;
 use tokio::sync::oneshot;
 
-use crate::engine::{Closed, ClusterId, Consumer, Engine};
+use crate::engine::{ClusterId, Consumer, Engine, Room};
 use crate::metrics::Metrics;
+use crate::pending::Signal;
 use crate::policy::{Clock, Timestamp, conditional_delay};
 use crate::schema::Snapshots;
 use crate::{
@@ -83,7 +84,7 @@ impl Client {
 
     /// Whether a request can be started without waiting.
     pub fn has_room(&self) -> bool {
-        self.reactor.engine().has_room(self.cluster, 4)
+        self.reactor.engine().has_room(self.cluster, Room::ForOne)
     }
 
     /// Starts a request whose deadline counts from `started`, which is to come from [`Reactor::catch_up`].
@@ -145,11 +146,10 @@ impl Client {
             Kind::Write | Kind::Select | Kind::Definition => {}
         }
         let mut engine = self.reactor.engine();
-        if !engine.has_room(self.cluster, 4) {
+        if !engine.has_room(self.cluster, Room::ForOne) {
             engine.note_full(self.cluster);
             drop(engine);
-            // Waiting for more than one place lets the requests that follow share their writes.
-            let mut has_room = || self.reactor.engine().has_room(self.cluster, 3);
+            let mut has_room = || self.reactor.engine().has_room(self.cluster, Room::ForMany);
             wait_for_room(&mut has_room, started + execution.options.timeout)?;
             now = Instant::now();
             engine = self.reactor.engine();
@@ -161,7 +161,7 @@ impl Client {
     /// Has the clients refuse further requests, and closes their connections once those under way have ended.
     pub fn close_all<'a>(reactor: &Reactor, clients: impl Iterator<Item = &'a Self>) -> Pending {
         let (done, outcome) = oneshot::channel();
-        let closed = Arc::new(Closed(Some(done)));
+        let closed = Arc::new(Signal(Some(done)));
         clients.for_each(|client| reactor.engine().close(client.cluster, Some(closed.clone())));
         Pending { outcome, is_write: false }
     }
@@ -170,7 +170,7 @@ impl Client {
     pub fn await_writes<'a>(reactor: &Reactor, clients: impl Iterator<Item = &'a Self>) -> Pending {
         let (done, outcome) = oneshot::channel();
         let clusters: Vec<_> = clients.map(|client| client.cluster).collect();
-        reactor.engine().await_writes(&clusters, Closed(Some(done)));
+        reactor.engine().await_writes(&clusters, Signal(Some(done)));
         Pending { outcome, is_write: false }
     }
 

@@ -27,7 +27,7 @@ mod token_range;
 pub use client::{Client, Lifetime, Urgency};
 pub use config::Config;
 pub use cql::{Cql, Keyspace, Kind, keyspace_from_identifier, quote_identifier};
-pub use engine::Unclaimed;
+pub use engine::{MAX_REQUESTS, Unclaimed};
 pub use error::{BindError, ConnectionError, Error, NodeFailure};
 pub use execution::{Binder, Execution, Options, Outcome, Reply, Report, Returned, Statement, Work};
 pub use pending::{Ended, Inbox, Pending, log_unseen};

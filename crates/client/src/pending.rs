@@ -9,7 +9,7 @@ use std::task::{Context, Poll, Waker};
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use crate::engine::InboxId;
-use crate::{Error, Outcome, Reactor, Watch};
+use crate::{Error, Outcome, Reactor, Returned, Watch};
 
 /// A request under way. Dropping this does not cancel it.
 pub struct Pending {
@@ -115,6 +115,17 @@ impl Drop for Inbox {
 impl Ended {
     pub fn log_unseen(&self) {
         log_unseen(&self.outcome, self.is_write);
+    }
+}
+
+/// Tells a caller, by being dropped, that what it waits for is over: clusters have closed, or writes have ended.
+pub(crate) struct Signal(pub(crate) Option<oneshot::Sender<Outcome>>);
+
+impl Drop for Signal {
+    fn drop(&mut self) {
+        if let Some(done) = self.0.take() {
+            let _ = done.send(Ok(Returned::Nothing.into()));
+        }
     }
 }
 

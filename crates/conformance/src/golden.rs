@@ -167,8 +167,8 @@ impl Step {
             "page" => statement.page_size = Some(value.parse()?).filter(|size| *size > 0),
             "state" => statement.paging_state = Some(hex::decode(value.trim_start_matches("0x"))?),
             "consistency" => {
-                let mut levels = (0..).map_while(|code| Consistency::try_from(code).ok());
-                statement.consistency = levels.find(|level| level.to_string() == value).context("unknown level")?;
+                statement.consistency =
+                    Consistency::all().find(|level| level.to_string() == value).context("unknown level")?;
             }
             "timestamp" => statement.timestamp = Some(value.parse()?),
             "any-words" => self.any_words = true,

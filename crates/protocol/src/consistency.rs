@@ -11,6 +11,10 @@ coded_enum! {
 }
 
 impl Consistency {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..).map_while(|code| Self::try_from(code).ok())
+    }
+
     pub fn is_serial(self) -> bool {
         matches!(self, Self::Serial | Self::LocalSerial)
     }

@@ -22,9 +22,6 @@ const MAX_READ: usize = 32 << 10;
 /// For the answers to the client's own requests, of which the largest lists every node's tokens.
 const OWN_ANSWER_LIMIT: usize = 32 << 20;
 
-/// Cassandra reports faults of the whole connection on stream 0, so no request uses it.
-const FIRST_STREAM: StreamId = 1;
-
 /// A socket with the protocol's framing on it.
 pub(crate) struct Transport {
     stream: Box<dyn Stream>,
@@ -74,7 +71,8 @@ impl Message {
 }
 
 impl Transport {
-    pub(crate) const FIRST_STREAM: StreamId = FIRST_STREAM;
+    /// Cassandra reports faults of the whole connection on stream 0, so no request uses it.
+    pub(crate) const FIRST_STREAM: StreamId = 1;
 
     pub(super) fn new(stream: Box<dyn Stream>, version: Version) -> Self {
         Self {
@@ -187,7 +185,7 @@ impl Transport {
         &mut self,
         requests: [Request<'_>; N],
     ) -> Result<[Response; N], ConnectionError> {
-        for (stream, request) in (FIRST_STREAM..).zip(&requests) {
+        for (stream, request) in (Self::FIRST_STREAM..).zip(&requests) {
             self.queue(request, stream, None);
         }
         // A server that has hung up may have said why, which reading finds out.
@@ -195,7 +193,7 @@ impl Transport {
         let mut answers = [const { None }; N];
         while answers.iter().any(Option::is_none) {
             let message = poll_fn(|cx| self.poll_receive(cx)).await?;
-            let index = usize::try_from(i32::from(message.stream) - i32::from(FIRST_STREAM));
+            let index = usize::try_from(i32::from(message.stream) - i32::from(Self::FIRST_STREAM));
             match index.ok().and_then(|index| answers.get_mut(index)) {
                 Some(answer @ None) => *answer = Some(message.body?.0),
                 _ => self.keep_event(message)?,

@@ -7,9 +7,6 @@ use cassandra_protocol::frame::MAX_BODY;
 
 use crate::{Error, Outcome, Reply, Returned};
 
-/// Smaller results weigh about as much as the caller's handles on them, and are not worth counting.
-const MIN_COUNTED: usize = 512;
-
 /// However little the caller has, the client must be able to read the topology of a large cluster.
 const MIN_MESSAGE_LIMIT: usize = 16 << 20;
 
@@ -20,6 +17,11 @@ pub(crate) struct Budget {
 
 /// Counts a result against the budget until it is dropped, which the caller does once it counts the result itself.
 pub struct Unclaimed(Arc<AtomicUsize>, usize);
+
+impl Unclaimed {
+    /// Smaller results weigh about as much as the caller's handles on them, and are not worth counting.
+    pub const MIN_SIZE: usize = 512;
+}
 
 impl Default for Budget {
     fn default() -> Self {
@@ -51,7 +53,7 @@ impl Budget {
     pub(super) fn admit(&self, outcome: &mut Outcome) {
         let Ok(Reply { returned: Returned::Rows { rows, .. }, unclaimed, .. }) = outcome else { return };
         let size = rows.size();
-        if size >= MIN_COUNTED {
+        if size >= Unclaimed::MIN_SIZE {
             let total = self.unclaimed.fetch_add(size, Relaxed) + size;
             *unclaimed = Some(Unclaimed(self.unclaimed.clone(), size));
             if total > self.limit {

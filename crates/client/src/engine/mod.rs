@@ -8,7 +8,9 @@ mod agreement;
 mod answers;
 mod clusters;
 mod connections;
+mod control;
 mod dispatch;
+mod load;
 mod memory;
 mod pools;
 mod preparation;
@@ -20,8 +22,10 @@ use std::sync::{Arc, Weak};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-pub(crate) use clusters::{Closed, Cluster};
+pub(crate) use clusters::Cluster;
 use connections::Connection;
+pub use load::MAX_REQUESTS;
+pub(crate) use load::Room;
 use memory::Budget;
 pub use memory::Unclaimed;
 use parking_lot::Mutex;
@@ -30,6 +34,7 @@ use requests::Request;
 use slotmap::SlotMap;
 use wakeups::Wakeups;
 
+use crate::pending::Signal;
 use crate::{Ended, Report};
 
 slotmap::new_key_type! {
@@ -61,7 +66,7 @@ pub(crate) struct Engine {
     /// The requests under way that may change data.
     writes: usize,
     /// Callers that wait for some of those to end.
-    flushes: Vec<(Vec<RequestId>, Closed)>,
+    write_waits: Vec<(Vec<RequestId>, Signal)>,
     pub(crate) inboxes: SlotMap<InboxId, VecDeque<Ended>>,
     pub(crate) budget: Budget,
     pub(crate) reports: Vec<Report>,
@@ -107,7 +112,7 @@ impl Engine {
                 next_timer: None,
                 next_housekeeping: now + HOUSEKEEPING_INTERVAL,
                 writes: 0,
-                flushes: Vec::new(),
+                write_waits: Vec::new(),
                 inboxes: SlotMap::default(),
                 budget: Budget::default(),
                 reports: Vec::new(),

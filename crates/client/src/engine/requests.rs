@@ -7,12 +7,10 @@ use smallvec::SmallVec;
 use tokio::sync::oneshot;
 
 use super::preparation::PreparationKey;
-use super::{Closed, ClusterId, ConnectionId, Engine, InboxId, RequestId};
+use super::{ClusterId, ConnectionId, Engine, InboxId, RequestId};
 use crate::cluster::{NodeId, Plan};
+use crate::pending::Signal;
 use crate::{Ended, Error, Execution, Keyspace, Kind, Outcome, Reply, Report, Returned, Work, log_unseen, spare};
-
-/// A cluster takes this many requests, and this many bytes of them, before its callers must wait.
-const MAX_LOAD: (usize, usize) = (2048, 32 << 20);
 
 pub(super) struct Request {
     pub(super) cluster: ClusterId,
@@ -85,24 +83,6 @@ impl Request {
 }
 
 impl Engine {
-    /// Whether a cluster's load is below this many quarters of its limit.
-    #[inline]
-    pub(crate) fn has_room(&self, id: ClusterId, quarters: usize) -> bool {
-        self.clusters.get(id).is_none_or(|cluster| {
-            cluster.load.0 < MAX_LOAD.0 / 4 * quarters && cluster.load.1 < MAX_LOAD.1 / 4 * quarters
-        })
-    }
-
-    pub(crate) fn note_full(&mut self, id: ClusterId) {
-        let cluster = &mut self.clusters[id];
-        let counters = &mut cluster.metrics.counters;
-        *if cluster.load.0 < MAX_LOAD.0 {
-            &mut counters.byte_limit_waits
-        } else {
-            &mut counters.request_limit_waits
-        } += 1;
-    }
-
     /// Takes a caller's request. It is sent no earlier than `not_before`.
     #[inline]
     pub(crate) fn submit(
@@ -153,7 +133,8 @@ impl Engine {
     ) -> RequestId {
         let cluster = &mut self.clusters[id];
         let (kind, size) = (execution.work.kind(), execution.work.size());
-        cluster.load = (cluster.load.0 + 1, cluster.load.1 + size);
+        cluster.load.requests += 1;
+        cluster.load.bytes += size;
         cluster.rotation = cluster.rotation.wrapping_add(usize::from(consumer.is_caller()));
         let request = Request {
             cluster: id,
@@ -267,13 +248,14 @@ impl Engine {
             spare::keep(execution);
         }
         self.hand_to(consumer, cluster, outcome, is_write);
-        if !self.flushes.is_empty() {
-            self.end_flushes();
+        if !self.write_waits.is_empty() {
+            self.end_write_waits();
         }
         // Last, so that the cluster outlives all of the above.
         let load = &mut self.clusters[cluster].load;
-        *load = (load.0 - 1, load.1 - size);
-        if load.0 == 0 {
+        load.requests -= 1;
+        load.bytes -= size;
+        if load.requests == 0 {
             self.remove_if_closed(cluster);
         }
     }
@@ -292,15 +274,15 @@ impl Engine {
     }
 
     /// Drops `done` once the writes that these clusters have under way now have ended.
-    pub(crate) fn await_writes(&mut self, clusters: &[ClusterId], done: Closed) {
+    pub(crate) fn await_writes(&mut self, clusters: &[ClusterId], done: Signal) {
         let writes =
             self.requests.iter().filter(|(_, request)| request.is_write() && clusters.contains(&request.cluster));
-        self.flushes.push((writes.map(|(id, _)| id).collect(), done));
-        self.end_flushes();
+        self.write_waits.push((writes.map(|(id, _)| id).collect(), done));
+        self.end_write_waits();
     }
 
-    fn end_flushes(&mut self) {
-        self.flushes.retain_mut(|(writes, _)| {
+    fn end_write_waits(&mut self) {
+        self.write_waits.retain_mut(|(writes, _)| {
             while writes.pop_if(|id| !self.requests.contains_key(*id)).is_some() {}
             !writes.is_empty()
         });
