@@ -120,7 +120,7 @@ fn discovery_methods(class: ClassBuilder<Builder>) -> ClassBuilder<Builder> {
             let hosts = Some(arguments::hosts(args, "host")?).filter(|hosts| !hosts.is_empty());
             let hosts =
                 hosts.ok_or_else(|| invalid_argument("host", "a string ip address or hostname", args.get(0)))?;
-            set(this, hosts, |draft, hosts| draft.config.contact_points = hosts)
+            set(this, hosts, |draft, hosts| draft.config.contact_points = hosts.into())
         })
         .method("withPort(port)", |this, args| {
             set(this, number_in(args, 0, "port", 1..=u16::MAX)?, |draft, port| draft.config.port = port)

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use cassandra_protocol::Version;
@@ -12,7 +13,8 @@ use crate::tls::Tls;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Config {
-    pub contact_points: Vec<ContactPoint>,
+    /// Shared, since each web request builds and copies a configuration.
+    pub contact_points: Arc<[ContactPoint]>,
     /// For contact points that name none.
     pub port: u16,
     /// Tries the contact points in a random order, unless their order is what decides the local datacenter.
@@ -45,8 +47,10 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
+        static LOCALHOST: LazyLock<Arc<[ContactPoint]>> =
+            LazyLock::new(|| [ContactPoint { host: "127.0.0.1".to_owned(), port: None }].into());
         Self {
-            contact_points: vec![ContactPoint { host: "127.0.0.1".to_owned(), port: None }],
+            contact_points: LOCALHOST.clone(),
             port: 9042,
             randomize_contact_points: true,
             contact_points_only: false,

@@ -92,7 +92,7 @@ impl Control {
     /// The nodes that we know, and then the contact points, whose names may have new addresses by now.
     fn candidates(&self) -> VecDeque<Candidate> {
         let known = self.link.with(|engine| engine.control_candidates(self.cluster));
-        let mut contact_points = self.config.contact_points.clone();
+        let mut contact_points = self.config.contact_points.to_vec();
         if self.config.randomize_contact_points && !self.config.balancing.infers_locality() {
             contact_points.sort_by_cached_key(|_| random_fraction().to_bits());
         }

@@ -94,7 +94,6 @@ impl Engine {
 
     /// Finds or adds a cluster, without connecting it.
     pub(crate) fn acquire(&mut self, config: &Arc<Config>, lifetime: Lifetime) -> ClusterId {
-        let now = Instant::now();
         let is_shared = |cluster: &Cluster| {
             (lifetime, cluster.lifetime) == (Lifetime::Persistent, Lifetime::Persistent)
                 && cluster.closing.is_none()
@@ -104,6 +103,7 @@ impl Engine {
             cluster.clients += 1;
             return id;
         }
+        let now = Instant::now();
         self.clusters.insert_with_key(|id| Cluster {
             config: config.clone(),
             lifetime,

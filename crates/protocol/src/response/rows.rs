@@ -108,7 +108,12 @@ impl Rows {
             // A cell that overruns the page is noticed at the next one, or after the loop.
             for _ in 0..metadata.column_count {
                 let Some(&[a, b, c, d]) = cells.get(end..end + 4) else { return Err(DecodeError::Truncated) };
-                end += 4 + i32::from_be_bytes([a, b, c, d]).max(0) as usize;
+                end += 4;
+                match usize::try_from(i32::from_be_bytes([a, b, c, d])) {
+                    Ok(length) => end += length,
+                    // As a branch, a null stays out of the chain of loads that each wait for the last.
+                    Err(_) => std::hint::cold_path(),
+                }
             }
         }
         let cells = reader.take(end)?;
