@@ -100,6 +100,7 @@
    <file name="crates/conformance/Cargo.toml" role="src"/>
    <file name="crates/conformance/src/bench.rs" role="src"/>
    <file name="crates/conformance/src/connection.rs" role="src"/>
+   <file name="crates/conformance/src/generator/comparison.rs" role="src"/>
    <file name="crates/conformance/src/generator/mod.rs" role="src"/>
    <file name="crates/conformance/src/generator/reads.rs" role="src"/>
    <file name="crates/conformance/src/generator/table.rs" role="src"/>

@@ -1,4 +1,4 @@
-"""Python's cassandra-driver, on each protocol version."""
+"""Python's cassandra-driver, on protocol versions 4 and 5."""
 
 import datetime
 import decimal

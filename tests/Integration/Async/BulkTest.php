@@ -147,7 +147,7 @@ final class BulkTest extends IntegrationTestCase
     {
         $read = 0;
         $inputs = static function () use (&$read): Generator {
-            while (true) {
+            while ($read < 100_000) {
                 yield $read % 2 ? 'odd' : 'even' => [in_array(++$read, [11, 13], true) ? '' : "{$read}", 1];
             }
         };
@@ -160,6 +160,7 @@ final class BulkTest extends IntegrationTestCase
         );
 
         $failures = $thrown->getFailures();
+        self::assertLessThan(100_000, $read);
         self::assertSame(array_fill(0, $read < 13 ? 1 : 2, 'even'), array_column($failures, 'key'));
         self::assertSame($thrown->getPrevious(), $failures[0]['error']);
         self::assertSame($read, $thrown->getSucceeded() + count($failures));

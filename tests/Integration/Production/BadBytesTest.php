@@ -80,7 +80,13 @@ final class BadBytesTest extends ProductionTestCase
 
         $attempt = "\$attempt = fn() => \$builder->withCompression('{$algorithm}')->build()->connect();";
 
-        self::assertRefused('No hosts available', self::runBehind($proxy, $attempt . self::MEASURE));
+        $process = self::runBehind($proxy, $attempt . self::MEASURE);
+
+        self::assertRefused('No hosts available', $process);
+        self::assertMatchesRegularExpression(
+            '/compressed message is corrupt|exceeds the limit|is too large/',
+            $process->stdout,
+        );
     }
 
     public static function bombs(): array
@@ -118,7 +124,10 @@ final class BadBytesTest extends ProductionTestCase
                 '$a = [1]; $a[] = &$a; $a[] = &$a; $bind("list", $a)',
                 'contains itself',
             ],
-            'a forged object' => ['unserialize(\'O:13:"Cassandra\Map":2:{i:0;i:7;i:1;r:1;}\')->count()', 'Cassandra\\'],
+            'a forged object' => [
+                'unserialize(\'O:13:"Cassandra\Map":2:{i:0;i:7;i:1;r:1;}\')->count()',
+                'InvalidArgumentException',
+            ],
             'a forged session' => [
                 'unserialize(\'O:24:"Cassandra\DefaultSession":0:{}\')->execute("")',
                 'DefaultSession',
@@ -175,11 +184,11 @@ final class BadBytesTest extends ProductionTestCase
 
     public function testAPanicBecomesAnException(): void
     {
-        $code = 'try { class_exists("Cassandra\Panic") && Cassandra\Panic::now(); } catch (Exception $e) { echo $e::class, ": ", $e->getMessage(); }';
+        $code = 'class_exists("Cassandra\Panic") || exit("absent"); try { Cassandra\Panic::now(); } catch (Exception $e) { echo $e::class, ": ", $e->getMessage(); }';
 
         $output = Process::php($code, environment: ['CASSANDRA_TEST_PANIC' => '1'])->output();
 
-        $output === '' && self::markTestSkipped('Only a debug build can be made to panic');
+        $output === 'absent' && self::markTestSkipped('Only a debug build can be made to panic');
         self::assertSame(
             'Cassandra\Exception\RuntimeException: Internal error in the cassandra extension: on purpose',
             $output,
@@ -190,6 +199,7 @@ final class BadBytesTest extends ProductionTestCase
     {
         [$thrown, $seconds, $mebibytes] = json_decode($process->output());
         self::assertStringContainsString($expected, $thrown);
+        self::assertStringNotContainsString('Internal error', $thrown);
         self::assertLessThan(4, $seconds, 'CPU seconds');
         self::assertLessThan(48, $mebibytes, 'Mebibytes gained');
     }

@@ -122,10 +122,11 @@ final class LoopTest extends IntegrationTestCase
             }
         };
 
-        while (count($noted) > 0) {
+        while (count($noted) > 0 && $loop->valid()) {
             $loop->next();
         }
 
+        self::assertCount(0, $noted);
         self::assertEquals(self::separateRows(), iterator_to_array($loop, false));
     }
 

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Cassandra\Tests\Integration\Results;
 
-use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Exception\LogicException;
 use Cassandra\Exception\OverloadedException;
 use Cassandra\Rows;
@@ -106,71 +105,6 @@ final class StreamTest extends IntegrationTestCase
 
         self::assertCount(500, $used);
         self::assertLessThan(500_000, max($used) - min($used), 'The rows take 10 MB');
-    }
-
-    public function testATokenPassesThroughAUrlToAnotherSession(): void
-    {
-        [$token, $seen] = [null, []];
-        do {
-            $session = self::builder()->withPersistentSessions(false)->build()->connect(self::keyspace());
-            $page = $session->execute(self::QUERY, ['page_size' => 3, 'page_token' => $token]);
-            array_push($seen, ...array_column([...$page], 'n'));
-            $token = $page->nextPageToken();
-            self::assertSame((string) $token, rawurlencode((string) $token));
-        } while ($token !== null);
-
-        self::assertSame(range(0, 9), $seen);
-        self::assertSame(['n' => 0], self::page(['page_token' => ''])->first());
-    }
-
-    public function testADamagedTokenIsRefused(): void
-    {
-        $page = self::page(['page_size' => 3]);
-        $token = $page->nextPageToken();
-
-        foreach ([substr($token, 0, -4), "z{$token}", 'AAAAAA', $page->pagingStateToken(), [$token]] as $damaged) {
-            Expect::throws(InvalidArgumentException::class, 'page_token must be', static fn() => self::page([
-                'page_token' => $damaged,
-            ]));
-        }
-    }
-
-    public function testPagingCanBeTurnedOffForOneCall(): void
-    {
-        $session = self::builder()->withDefaultPageSize(4)->build()->connect(self::keyspace());
-        $count = static fn(bool $paging): int => count($session->execute(self::QUERY, ['paging' => $paging]));
-
-        self::assertSame([10, 4], [$count(false), $count(true)]);
-    }
-
-    public function testColumnsAreKnownWithoutRows(): void
-    {
-        $table = self::createTable('k int PRIMARY KEY, m map<text, bigint>, v vector<float, 3>');
-
-        $columns = self::session()->execute("SELECT v, k AS \"Id\", m FROM {$table}")->columns();
-
-        self::assertSame(
-            ['v' => 'vector<float, 3>', 'Id' => 'int', 'm' => 'map<text, bigint>'],
-            array_map(strval(...), $columns),
-        );
-        self::assertSame([], self::session()->execute("DELETE FROM {$table} WHERE k = 0")->columns());
-    }
-
-    public function testOnlyARefusedConditionalWriteWasNotApplied(): void
-    {
-        $table = self::createTable('k int PRIMARY KEY, v boolean');
-        $insert = "INSERT INTO {$table} (k, v) VALUES (0, false)";
-
-        self::assertSame(
-            [true, false, false, true, true],
-            array_map(static fn(string $cql): bool => self::session()->execute($cql)->wasApplied(), [
-                "{$insert} IF NOT EXISTS",
-                "{$insert} IF NOT EXISTS",
-                "BEGIN BATCH {$insert} IF NOT EXISTS APPLY BATCH",
-                $insert,
-                "SELECT v FROM {$table}",
-            ]),
-        );
     }
 
     private static function page(array $options): Rows

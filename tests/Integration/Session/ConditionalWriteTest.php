@@ -37,4 +37,21 @@ final class ConditionalWriteTest extends IntegrationTestCase
         self::assertSame(['[applied]' => false, 'k' => 1, 'v' => 'first'], $run(1));
         self::assertSame(['[applied]' => true], $run(2));
     }
+
+    public function testOnlyARefusedConditionalWriteWasNotApplied(): void
+    {
+        $table = self::createTable('k int PRIMARY KEY, v boolean');
+        $insert = "INSERT INTO {$table} (k, v) VALUES (0, false)";
+
+        self::assertSame(
+            [true, false, false, true, true],
+            array_map(static fn(string $cql): bool => self::session()->execute($cql)->wasApplied(), [
+                "{$insert} IF NOT EXISTS",
+                "{$insert} IF NOT EXISTS",
+                "BEGIN BATCH {$insert} IF NOT EXISTS APPLY BATCH",
+                $insert,
+                "SELECT v FROM {$table}",
+            ]),
+        );
+    }
 }

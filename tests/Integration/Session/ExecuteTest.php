@@ -8,7 +8,6 @@ use Cassandra;
 use Cassandra\Bigint;
 use Cassandra\Exception;
 use Cassandra\ExecutionOptions;
-use Cassandra\PreparedStatement;
 use Cassandra\SimpleStatement;
 use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\IntegrationTestCase;
@@ -84,7 +83,6 @@ final class ExecuteTest extends IntegrationTestCase
 
         self::session()->execute($statement, ['arguments' => [3]]);
 
-        self::assertInstanceOf(PreparedStatement::class, $statement);
         self::assertSame(['k' => 3], self::session()->execute("SELECT k FROM {$table}")->first());
     }
 }

@@ -7,6 +7,7 @@ namespace Cassandra\Tests\Integration\Session;
 use Cassandra\Exception\InvalidArgumentException;
 use Cassandra\Exception\TimeoutException;
 use Cassandra\ExecutionOptions;
+use Cassandra\Futures;
 use Cassandra\Tests\Support\Expect;
 use Cassandra\Tests\Support\Gate;
 use Cassandra\Tests\Support\IntegrationTestCase;
@@ -21,7 +22,7 @@ final class FutureTest extends IntegrationTestCase
         self::session()->execute('CREATE TABLE users (user_name text PRIMARY KEY, age int)');
         // One after the other, these would take a minute.
         $proxy = new Proxy('return $opcode === 0x0A ? 0.3 : null;');
-        $session = $proxy->builder()->build()->connect(self::keyspace());
+        $session = $proxy->builder()->withRequestTimeout(60)->build()->connect(self::keyspace());
         $statement = $session->prepare('UPDATE users SET age = ? WHERE user_name = ?');
 
         $futures = [];
@@ -31,7 +32,7 @@ final class FutureTest extends IntegrationTestCase
                 "user {$age}",
             ]]));
         }
-        array_map(static fn($future) => $future->get(5), $futures);
+        Futures::all($futures, 30);
 
         self::assertSame(
             [200],

@@ -152,6 +152,19 @@ final class RowsTest extends IntegrationTestCase
         self::assertStringEndsWith(pack('NC', 1, 2), $proxy->requests(Proxy::QUERY, 'sparse')[2]['body']);
     }
 
+    public function testColumnsAreKnownWithoutRows(): void
+    {
+        $table = self::createTable('k int PRIMARY KEY, m map<text, bigint>, v vector<float, 3>');
+
+        $columns = self::session()->execute("SELECT v, k AS \"Id\", m FROM {$table}")->columns();
+
+        self::assertSame(
+            ['v' => 'vector<float, 3>', 'Id' => 'int', 'm' => 'map<text, bigint>'],
+            array_map(strval(...), $columns),
+        );
+        self::assertSame([], self::session()->execute("DELETE FROM {$table} WHERE k = 0")->columns());
+    }
+
     public function testAPagesBytesCountAsPhpMemoryWhileItLives(): void
     {
         $table = self::createTable('k int PRIMARY KEY, v text');

@@ -43,7 +43,8 @@ final class ServerErrorTest extends IntegrationTestCase
         $table = self::createTable('k int PRIMARY KEY');
         $create = static fn() => self::session()->execute("CREATE TABLE {$table} (k int PRIMARY KEY)");
 
-        Expect::throws(Exception\AlreadyExistsException::class, $table, $create, 0x0200_2400);
+        $thrown = Expect::throws(Exception\AlreadyExistsException::class, $table, $create, 0x0200_2400);
+        self::assertInstanceOf(Exception\ConfigurationException::class, $thrown);
     }
 
     public static function serverDetails(): iterable

@@ -14,6 +14,7 @@ use Cassandra\Tests\Support\Server;
 
 final class UrlTest extends IntegrationTestCase
 {
+    /** @group secured */
     public function testItCarriesThePasswordAndTheTlsSettings(): void
     {
         $server = SecuredServer::get();

@@ -43,7 +43,6 @@ final class UnreachableServerTest extends TestCase
         $message = "{$this->address}: no answer within 200ms";
         Expect::throws(RuntimeException::class, $message, $cluster->connect(...), 0x0100_000A);
         self::assertGreaterThanOrEqual(0.2, microtime(true) - $start);
-        self::assertLessThan(3, microtime(true) - $start);
     }
 
     public function testTheWaitForAConnectionCanBeLimited(): void

@@ -147,7 +147,7 @@ final class NumberTest extends TestCase
         self::assertSame(['1.25', '-0.75', '0.500', '1.00', '1', '0.25'], array_map(strval(...), $results));
     }
 
-    public function testDecimalsConvertToTheNearestPhpNumber(): void
+    public function testDecimalsTruncateToIntsAndRoundToFloats(): void
     {
         foreach ([
             '3.0' => 3,
@@ -216,6 +216,7 @@ final class NumberTest extends TestCase
 
     public function testFloatsPrintWithThePrecisionSetting(): void
     {
+        $this->iniSet('precision', '14');
         $printed = array_map(static fn(float $number): string => (string) new Cassandra\Float($number), [
             3.14,
             1.5,
@@ -223,6 +224,9 @@ final class NumberTest extends TestCase
             NAN,
         ]);
         self::assertSame(['3.14000010490417', '1.50000000000000', '-inf', 'nan'], $printed);
+
+        ini_set('precision', '3');
+        self::assertSame('3.140', (string) new Cassandra\Float(3.14));
     }
 
     public function testFloatsAreTotallyOrdered(): void

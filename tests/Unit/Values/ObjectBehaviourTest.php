@@ -105,7 +105,7 @@ final class ObjectBehaviourTest extends TestCase
 
         yield 'no fields' => ['O:14:"Cassandra\Uuid":0:{}'];
         yield 'an array for a number' => ['O:16:"Cassandra\Bigint":1:{s:5:"value";a:0:{}}'];
-        yield 'a scale beyond 32 bits' => ['O:17:"Cassandra\Decimal":2:{s:5:"value";s:1:"1";s:5:"scale";s:1:"x";}'];
+        yield 'a word for a scale' => ['O:17:"Cassandra\Decimal":2:{s:5:"value";s:1:"1";s:5:"scale";s:1:"x";}'];
         yield 'a type that holds itself' => ['O:18:"Cassandra\Type\Set":1:{s:9:"valueType";r:1;}'];
         yield 'an element of another type' => [str_replace('i:0;i:1;', 'i:0;b:1;', $set)];
         yield 'a set that holds itself' => [str_replace('i:0;i:1;', 'i:0;r:1;', $set)];

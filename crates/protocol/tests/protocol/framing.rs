@@ -86,10 +86,6 @@ proptest! {
         prop_assert!(received.iter().map(|envelope| envelope.header.stream as usize).eq(0..bodies.len()));
         prop_assert!(received.iter().map(|envelope| &envelope.body[..]).eq(bodies.iter().map(Vec::as_slice)));
     }
-}
-
-proptest! {
-    #![proptest_config(seeded(96))]
 
     #[test]
     fn large_values_that_are_not_copied_arrive_whole_and_in_order(
