@@ -375,6 +375,7 @@
    <file name="docs/migrating.md" role="doc"/>
    <file name="docs/node.md" role="doc"/>
    <file name="docs/performance.md" role="doc"/>
+   <file name="docs/performance.svg" role="doc"/>
    <file name="docs/production.md" role="doc"/>
    <file name="docs/queries.md" role="doc"/>
    <file name="docs/results.md" role="doc"/>

@@ -1,6 +1,7 @@
 //! `Cluster\Builder`.
 
 use std::cell::RefCell;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,7 +31,7 @@ zend::class!(Builder = "Cassandra\\Cluster\\Builder");
 /// The settings that a profile cannot change. The PHP values among them hold no others.
 #[derive(Clone, Default)]
 pub(super) struct Draft {
-    pub(super) config: Config,
+    pub(super) config: SharedConfig,
     pub(super) options: Options,
     pub(super) behaviour: Behaviour,
     /// As given, since only `build()` refuses a version that we do not speak.
@@ -42,6 +43,24 @@ pub(super) struct Draft {
     profiles: Vec<(Owned<Str>, Choices)>,
 }
 
+/// Copied only if it is changed after a cluster has taken it, since every web request builds one.
+#[derive(Clone, Default)]
+pub(super) struct SharedConfig(Arc<Config>);
+
+impl Deref for SharedConfig {
+    type Target = Config;
+
+    fn deref(&self) -> &Config {
+        &self.0
+    }
+}
+
+impl DerefMut for SharedConfig {
+    fn deref_mut(&mut self) -> &mut Config {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
 impl Chooser for Builder {
     fn choices(&self) -> &RefCell<Choices> {
         &self.choices
@@ -50,32 +69,30 @@ impl Chooser for Builder {
 
 impl Builder {
     /// The settings for the requests that name no profile.
-    pub(super) fn settled(&self) -> (Config, Options) {
+    #[inline]
+    pub(super) fn settled(&self) -> Route {
         let draft = self.draft.borrow();
-        let (mut config, mut options) = (draft.config.clone(), draft.options.clone());
-        self.choices.borrow().apply(&mut options, &mut config.balancing);
-        (config, options)
+        let mut route = Route { config: draft.config.0.clone(), options: draft.options.clone() };
+        self.choices.borrow().apply(&mut route);
+        route
     }
 
     fn build(&self) -> Result<Cluster> {
-        let (mut config, options) = self.settled();
+        let mut main = self.settled();
         let draft = self.draft.borrow();
         if let Some(version) = draft.protocol_version {
             let refusal = |message| Exception::InvalidArgument.error(message).with_code(code::BAD_PARAMETERS);
             let known = u8::try_from(version).ok().and_then(|version| version.try_into().ok());
+            let config = Arc::make_mut(&mut main.config);
             config.protocol_version =
                 known.ok_or_else(|| refusal(format!("Protocol version {version} is not supported: use 3, 4 or 5")))?;
             if (config.protocol_version, config.compression) == (Version::V5, Some(Compression::Snappy)) {
                 return Err(refusal("Protocol version 5 has no Snappy compression: use lz4, or version 4".to_owned()));
             }
         }
-        let main = Route { config: Arc::new(config), options };
         let profile = |(name, choices): &(Owned<Str>, Choices)| {
-            let (mut route, mut balancing) = (main.clone(), main.config.balancing.clone());
-            choices.apply(&mut route.options, &mut balancing);
-            if balancing != main.config.balancing {
-                Arc::make_mut(&mut route.config).balancing = balancing;
-            }
+            let mut route = main.clone();
+            choices.apply(&mut route);
             (name.clone(), route)
         };
         let profiles = draft.profiles.iter().map(profile).collect();

@@ -54,9 +54,12 @@ impl Default for Behaviour {
 }
 
 impl Cluster {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn route(&self, profile: Option<&Str>) -> Result<&Route> {
-        let Some(name) = profile else { return Ok(&self.main) };
+        profile.map_or(Ok(&self.main), |name| self.profile(name))
+    }
+
+    fn profile(&self, name: &Str) -> Result<&Route> {
         let found = self.profiles.iter().find(|(known, _)| known.bytes() == name.bytes());
         found.map(|(_, route)| route).ok_or_else(|| {
             let known: Vec<_> =

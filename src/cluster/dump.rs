@@ -6,11 +6,12 @@ use cassandra_client::Lifetime;
 use cassandra_client::policy::Locality;
 
 use super::Builder;
+use super::Route;
 use crate::setting::FOREVER;
 use crate::zend::{Array, Owned, Result, Zval};
 
 pub(super) fn properties(builder: &Builder) -> Result<Owned<Array>> {
-    let (config, options) = builder.settled();
+    let Route { config, options } = builder.settled();
     let (draft, choices) = (builder.draft.borrow().clone(), builder.choices.borrow().clone());
     let (policy, datacenter, remote_nodes, remote_for_local_levels) = match choices.locality {
         None => (0, None, None, None),

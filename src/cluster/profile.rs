@@ -2,13 +2,15 @@
 //! the same methods for it.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::Duration;
 
-use cassandra_client::Options;
+use cassandra_client::Config;
 use cassandra_client::config::ContactPoint;
-use cassandra_client::policy::{Balancing, Locality, RetryPolicy, Speculation};
+use cassandra_client::policy::{Locality, RetryPolicy, Speculation};
 use cassandra_protocol::Consistency;
 
+use super::Route;
 use super::arguments::{self, number_in};
 use super::policies::retry_policy;
 use crate::exception::invalid_argument;
@@ -34,15 +36,24 @@ pub(super) struct Choices {
 }
 
 impl Choices {
-    pub(super) fn apply(&self, options: &mut Options, balancing: &mut Balancing) {
-        fn set<T: Clone>(target: &mut T, choice: &Option<T>) {
-            choice.iter().for_each(|choice| target.clone_from(choice));
-        }
+    /// The route keeps its connections unless it is to balance differently.
+    #[inline]
+    pub(super) fn apply(&self, Route { config, options }: &mut Route) {
         set(&mut options.consistency, &self.consistency);
         set(&mut options.serial_consistency, &self.serial_consistency.map(Some));
         set(&mut options.timeout, &self.request_timeout);
         set(&mut options.retry, &self.retry.as_ref().map(|(policy, _)| *policy));
         set(&mut options.speculation, &self.speculation);
+        let chooses_nodes = [&self.allowed_hosts, &self.denied_hosts].into_iter().any(Option::is_some)
+            || [&self.allowed_datacenters, &self.denied_datacenters].into_iter().any(Option::is_some);
+        if chooses_nodes || self.locality.is_some() || self.token_aware.or(self.latency_aware).is_some() {
+            self.rebalance(config);
+        }
+    }
+
+    #[inline(never)]
+    fn rebalance(&self, config: &mut Arc<Config>) {
+        let mut balancing = config.balancing.clone();
         set(&mut balancing.locality, &self.locality);
         set(&mut balancing.token_aware, &self.token_aware);
         set(&mut balancing.latency_aware, &self.latency_aware);
@@ -50,7 +61,14 @@ impl Choices {
         set(&mut balancing.hosts.denied, &self.denied_hosts);
         set(&mut balancing.datacenters.allowed, &self.allowed_datacenters);
         set(&mut balancing.datacenters.denied, &self.denied_datacenters);
+        if balancing != config.balancing {
+            Arc::make_mut(config).balancing = balancing;
+        }
     }
+}
+
+fn set<T: Clone>(target: &mut T, choice: &Option<T>) {
+    choice.iter().for_each(|choice| target.clone_from(choice));
 }
 
 /// A class whose methods make [`Choices`].

@@ -97,13 +97,18 @@ impl<B: Bytes> Input<B> {
     /// Shows `then` the input for a value. Where `then` is inlined, it is compiled for each of PHP's simple types.
     #[inline(always)]
     pub(crate) fn with<R>(value: &Zval, then: impl FnOnce(&Self) -> R) -> Result<R> {
-        // The compiler would call a function to drop even these, which own nothing.
+        // The compiler would call one function for all variants to drop these.
         let simple = ManuallyDrop::new;
         Ok(match value.kind() {
             Kind::Bool(flag) => then(&simple(Self::Bool(flag))),
             Kind::Long(number) => then(&simple(Self::Int(number))),
             Kind::Double(number) => then(&simple(Self::Double(number))),
-            Kind::String(text) if text.bytes().len() <= MAX_BYTES => then(&Self::String(B::hold(text))),
+            Kind::String(text) if text.bytes().len() <= MAX_BYTES => {
+                let input = simple(Self::String(B::hold(text)));
+                let result = then(&input);
+                let Self::String(_text) = ManuallyDrop::into_inner(input) else { unreachable!("it was made a string") };
+                result
+            }
             _ => then(&Self::of(value)?),
         })
     }

@@ -53,7 +53,7 @@ impl<'a> Bulk<'a> {
             on_failure: callback(5)?,
             on_result: callback(6)?,
             running: Slab::new(),
-            inbox: Inbox::new(call.client.reactor()),
+            inbox: Inbox::new(call.client.reactor(), args.optional(6).is_some()),
             ended: VecDeque::new(),
             succeeded: 0,
             failed: 0,
@@ -145,7 +145,7 @@ impl<'a> Bulk<'a> {
         // An array of arguments runs no PHP code, which would otherwise notice signals and the time limit.
         zend::handle_interrupts()?;
         while self.inbox.reactor().is_inherited() {
-            self.inbox = Inbox::new(&reactor::current()?);
+            self.inbox = Inbox::new(&reactor::current()?, self.on_result.is_some());
             for (_, key) in mem::take(&mut self.running) {
                 self.fail(key, (&Failure::Forked).into())?;
             }
@@ -156,12 +156,12 @@ impl<'a> Bulk<'a> {
     #[inline(always)]
     fn account_for(&mut self, ended: Ended) -> Result<()> {
         let key = self.running.remove(ended.tag);
-        if let Err(failure) = &ended.outcome {
+        if let Some(Err(failure)) = ended.outcome.as_deref() {
             let error = failure.into();
             self.unthrown.extend(self.on_failure.is_none().then_some(ended));
             return self.fail(key, error);
         }
-        if let (Ok(reply), Some(callback)) = (ended.outcome, self.on_result) {
+        if let (Some(Ok(reply)), Some(callback)) = (ended.outcome.map(|outcome| *outcome), self.on_result) {
             let session = self.call.session;
             let page = session.page_of(reply, Some(&self.call.route.config));
             callback.invoke(&[key, Rows::of(page, self.call.format(), session).into()])?;

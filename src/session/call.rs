@@ -273,7 +273,7 @@ impl Call<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn bound(prepared: Arc<Prepared>, arguments: Option<&Array>, mode: Mode) -> Result<Statement, Refusal> {
     let values = binding::bind(&prepared, arguments, mode)??;
     Ok(Statement::Bound { prepared, values })

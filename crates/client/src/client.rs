@@ -1,6 +1,5 @@
 //! The caller's handle on a cluster.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
@@ -117,7 +116,7 @@ impl Client {
     ) -> Result<usize, E> {
         let engine =
             self.start(execution, started, Urgency::Background, Consumer::Inbox(inbox.id, tag), wait_for_room)?;
-        Ok(engine.inboxes.get(inbox.id).map_or(0, VecDeque::len))
+        Ok(engine.inboxes.get(inbox.id).map_or(0, |tray| tray.ended.len()))
     }
 
     #[inline(always)]

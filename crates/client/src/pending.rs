@@ -76,13 +76,33 @@ pub struct Inbox {
 /// What an [`Inbox`] holds of one request.
 pub struct Ended {
     pub tag: usize,
-    pub outcome: Outcome,
+    /// None for a success, unless the inbox keeps replies.
+    pub outcome: Option<Box<Outcome>>,
     pub(crate) is_write: bool,
 }
 
+/// The engine's side of an [`Inbox`].
+pub(crate) struct Tray {
+    pub(crate) ended: VecDeque<Ended>,
+    keeps_replies: bool,
+}
+
+impl Tray {
+    #[inline]
+    pub(crate) fn add(&mut self, tag: usize, outcome: Outcome, is_write: bool) {
+        let outcome = (self.keeps_replies || outcome.is_err()).then(|| outcome.into());
+        self.ended.push_back(Ended { tag, outcome, is_write });
+    }
+
+    pub(crate) fn abandon(self) {
+        self.ended.iter().for_each(Ended::log_unseen);
+    }
+}
+
 impl Inbox {
-    pub fn new(reactor: &Reactor) -> Self {
-        Self { id: reactor.engine().inboxes.insert(VecDeque::new()), reactor: reactor.clone() }
+    pub fn new(reactor: &Reactor, keeps_replies: bool) -> Self {
+        let id = reactor.engine().inboxes.insert(Tray { ended: VecDeque::new(), keeps_replies });
+        Self { id, reactor: reactor.clone() }
     }
 
     #[inline]
@@ -92,13 +112,13 @@ impl Inbox {
 
     /// How many outcomes there are to take.
     pub fn count(&self) -> usize {
-        self.reactor.engine().inboxes.get(self.id).map_or(0, VecDeque::len)
+        self.reactor.engine().inboxes.get(self.id).map_or(0, |tray| tray.ended.len())
     }
 
     /// Exchanges them for an empty queue.
     pub fn take(&self, empty: &mut VecDeque<Ended>) {
-        if let Some(ended) = self.reactor.engine().inboxes.get_mut(self.id) {
-            mem::swap(ended, empty);
+        if let Some(tray) = self.reactor.engine().inboxes.get_mut(self.id) {
+            mem::swap(&mut tray.ended, empty);
         }
     }
 }
@@ -106,15 +126,15 @@ impl Inbox {
 impl Drop for Inbox {
     fn drop(&mut self) {
         if !self.reactor.is_inherited() {
-            let unseen = self.reactor.engine().inboxes.remove(self.id);
-            unseen.iter().flatten().for_each(Ended::log_unseen);
+            let tray = self.reactor.engine().inboxes.remove(self.id);
+            tray.into_iter().for_each(Tray::abandon);
         }
     }
 }
 
 impl Ended {
     pub fn log_unseen(&self) {
-        log_unseen(&self.outcome, self.is_write);
+        self.outcome.iter().for_each(|outcome| log_unseen(outcome, self.is_write));
     }
 }
 

@@ -152,7 +152,7 @@ impl Engine {
         while let Some((id, _)) = self.clusters.iter().find(|(_, cluster)| cluster.clients > 0) {
             self.release(id);
         }
-        self.inboxes.drain().flat_map(|(_, unseen)| unseen).for_each(|ended| ended.log_unseen());
+        self.inboxes.drain().for_each(|(_, tray)| tray.abandon());
         self.reports.clear();
         self.budget.forgive();
     }

@@ -17,7 +17,6 @@ mod preparation;
 mod requests;
 mod wakeups;
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 use std::task::Waker;
 use std::time::{Duration, Instant};
@@ -34,8 +33,8 @@ use requests::Request;
 use slotmap::SlotMap;
 use wakeups::Wakeups;
 
-use crate::pending::Signal;
-use crate::{Ended, Report};
+use crate::Report;
+use crate::pending::{Signal, Tray};
 
 slotmap::new_key_type! {
     pub(crate) struct ClusterId;
@@ -67,7 +66,7 @@ pub(crate) struct Engine {
     writes: usize,
     /// Callers that wait for some of those to end.
     write_waits: Vec<(Vec<RequestId>, Signal)>,
-    pub(crate) inboxes: SlotMap<InboxId, VecDeque<Ended>>,
+    pub(crate) inboxes: SlotMap<InboxId, Tray>,
     pub(crate) budget: Budget,
     pub(crate) reports: Vec<Report>,
     /// Each other reference to it is a task in [`Link::urgently`].

@@ -10,7 +10,7 @@ use super::preparation::PreparationKey;
 use super::{ClusterId, ConnectionId, Engine, InboxId, RequestId};
 use crate::cluster::{NodeId, Plan};
 use crate::pending::Signal;
-use crate::{Ended, Error, Execution, Keyspace, Kind, Outcome, Reply, Report, Returned, Work, log_unseen, spare};
+use crate::{Error, Execution, Keyspace, Kind, Outcome, Reply, Report, Returned, Work, log_unseen, spare};
 
 pub(super) struct Request {
     pub(super) cluster: ClusterId,
@@ -265,7 +265,7 @@ impl Engine {
         match consumer {
             Consumer::Caller(done) => drop(done.send(outcome).map_err(|unseen| log_unseen(&unseen, is_write))),
             Consumer::Inbox(inbox, tag) => match self.inboxes.get_mut(inbox) {
-                Some(ended) => ended.push_back(Ended { tag, outcome, is_write }),
+                Some(tray) => tray.add(tag, outcome, is_write),
                 None => log_unseen(&outcome, is_write),
             },
             Consumer::Task(done) => drop(done.send(outcome)),
