@@ -60,6 +60,8 @@ impl Topology {
                 equals.push(id);
             }
         }
+        // The first few stand in for the local ones, and must stay the same when the control connection moves.
+        self.by_distance[Distance::Remote as usize].sort_unstable();
         self.control_node = self.ring_nodes.first().copied();
         self.placements.iter_mut().for_each(|placement| drop(placement.ranges.take()));
 
@@ -121,5 +123,44 @@ impl Topology {
         let range = self.ring.range_of(token);
         let place = || self.ring.replicas(range, &placement.replication).iter().map(|n| self.ring_nodes[*n]).collect();
         ranges.get(range).map_or(&[], |replicas| replicas.get_or_init(place))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::SocketAddr;
+
+    use super::super::system::NodeRow;
+    use super::*;
+    use crate::policy::Locality;
+
+    fn member(number: u8) -> Member {
+        let address = SocketAddr::from(([127, 0, 0, number], 9042));
+        let location = Location { datacenter: "east".into(), rack: "a".into() };
+        let row = NodeRow {
+            host_id: Some([number; 16]),
+            advertised: Some(address),
+            location,
+            tokens: Vec::new(),
+            has_tokens: true,
+        };
+        Member { row, endpoint: address.into(), listed_as: Vec::new(), is_reachable: true }
+    }
+
+    #[test]
+    fn remote_nodes_keep_their_order_whichever_node_lists_them() {
+        let locality = Locality::Datacenter {
+            name: Some("west".into()),
+            rack: None,
+            remote_nodes: 2,
+            remote_for_local_levels: true,
+        };
+        let (mut topology, balancing) = (Topology::default(), Balancing { locality, ..Balancing::default() });
+        topology.update([1, 2, 3].map(member).into(), &balancing);
+        let before = topology.at(Distance::Remote).to_vec();
+
+        topology.update([3, 1, 2].map(member).into(), &balancing);
+
+        assert_eq!((topology.at(Distance::Remote), before.len()), (&before[..], 3));
     }
 }
