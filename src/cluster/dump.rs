@@ -5,15 +5,14 @@ use std::time::Duration;
 use cassandra_client::Lifetime;
 use cassandra_client::policy::Locality;
 
-use super::Builder;
-use super::Route;
+use super::{Builder, Route};
 use crate::setting::FOREVER;
 use crate::zend::{Array, Owned, Result, Zval};
 
 pub(super) fn properties(builder: &Builder) -> Result<Owned<Array>> {
     let Route { config, options } = builder.settled();
     let (draft, choices) = (builder.draft.borrow().clone(), builder.choices.borrow().clone());
-    let (policy, datacenter, remote_nodes, remote_for_local_levels) = match choices.locality {
+    let (policy, datacenter, remote_nodes, remote_for_local_levels) = match choices.balancing.locality {
         None => (0, None, None, None),
         Some(Locality::RoundRobin) => (1, None, None, None),
         Some(Locality::Datacenter { name, remote_nodes, remote_for_local_levels, .. }) => {

@@ -26,6 +26,12 @@ pub(super) struct Choices {
     /// With the object that stands for it, which holds nothing and so cannot be part of a cycle.
     pub(super) retry: Option<(RetryPolicy, Zval)>,
     speculation: Option<Option<Speculation>>,
+    pub(super) balancing: BalancingChoices,
+}
+
+/// Those that take connections of their own.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct BalancingChoices {
     pub(super) locality: Option<Locality>,
     token_aware: Option<bool>,
     latency_aware: Option<bool>,
@@ -44,15 +50,15 @@ impl Choices {
         set(&mut options.timeout, &self.request_timeout);
         set(&mut options.retry, &self.retry.as_ref().map(|(policy, _)| *policy));
         set(&mut options.speculation, &self.speculation);
-        let chooses_nodes = [&self.allowed_hosts, &self.denied_hosts].into_iter().any(Option::is_some)
-            || [&self.allowed_datacenters, &self.denied_datacenters].into_iter().any(Option::is_some);
-        if chooses_nodes || self.locality.is_some() || self.token_aware.or(self.latency_aware).is_some() {
-            self.rebalance(config);
+        if self.balancing != BalancingChoices::default() {
+            self.balancing.apply(config);
         }
     }
+}
 
+impl BalancingChoices {
     #[inline(never)]
-    fn rebalance(&self, config: &mut Arc<Config>) {
+    fn apply(&self, config: &mut Arc<Config>) {
         let mut balancing = config.balancing.clone();
         set(&mut balancing.locality, &self.locality);
         set(&mut balancing.token_aware, &self.token_aware);
@@ -125,7 +131,7 @@ pub(super) fn shared_methods<T: Chooser>(class: ClassBuilder<T>) -> ClassBuilder
         })
         .method("withNoSpeculativeExecutionPolicy()", |this, _| choose(this, None, |choices| &mut choices.speculation))
         .method("withRoundRobinLoadBalancingPolicy()", |this, _| {
-            choose(this, Locality::RoundRobin, |choices| &mut choices.locality)
+            choose(this, Locality::RoundRobin, |choices| &mut choices.balancing.locality)
         })
         .method(DATACENTER_AWARE, move |this, args| {
             let remote_nodes = usize::try_from(args.long(1)?)
@@ -133,31 +139,33 @@ pub(super) fn shared_methods<T: Chooser>(class: ClassBuilder<T>) -> ClassBuilder
             let name = named(arguments::text(args, 0, "localDatacenter")?);
             let remote_for_local_levels = args.bool_or(2, false)?;
             let locality = Locality::Datacenter { name, rack: None, remote_nodes, remote_for_local_levels };
-            choose(this, locality, |choices| &mut choices.locality)
+            choose(this, locality, |choices| &mut choices.balancing.locality)
         })
         .method("withRackAwareLoadBalancingPolicy(localDatacenter = '', localRack = '')", move |this, args| {
             let name = named(arguments::text(args, 0, "localDatacenter")?);
             let rack = Some(arguments::text(args, 1, "localRack")?);
             let locality = Locality::Datacenter { name, rack, remote_nodes: 0, remote_for_local_levels: false };
-            choose(this, locality, |choices| &mut choices.locality)
+            choose(this, locality, |choices| &mut choices.balancing.locality)
         })
         .method("withTokenAwareRouting(enabled = true)", |this, args| {
-            choose(this, args.bool_or(0, true)?, |choices| &mut choices.token_aware)
+            choose(this, args.bool_or(0, true)?, |choices| &mut choices.balancing.token_aware)
         })
         .method("withLatencyAwareRouting(enabled = true)", |this, args| {
-            choose(this, args.bool_or(0, true)?, |choices| &mut choices.latency_aware)
+            choose(this, args.bool_or(0, true)?, |choices| &mut choices.balancing.latency_aware)
         })
         .method("withWhiteListHosts(hosts, ...more)", |this, args| {
-            choose(this, arguments::hosts(args, "hosts")?, |choices| &mut choices.allowed_hosts)
+            choose(this, arguments::hosts(args, "hosts")?, |choices| &mut choices.balancing.allowed_hosts)
         })
         .method("withBlackListHosts(hosts, ...more)", |this, args| {
-            choose(this, arguments::hosts(args, "hosts")?, |choices| &mut choices.denied_hosts)
+            choose(this, arguments::hosts(args, "hosts")?, |choices| &mut choices.balancing.denied_hosts)
         })
         .method("withWhiteListDCs(dcs, ...more)", |this, args| {
-            choose(this, arguments::list(args, "dcs", "a string")?, |choices| &mut choices.allowed_datacenters)
+            choose(this, arguments::list(args, "dcs", "a string")?, |choices| {
+                &mut choices.balancing.allowed_datacenters
+            })
         })
         .method("withBlackListDCs(dcs, ...more)", |this, args| {
-            choose(this, arguments::list(args, "dcs", "a string")?, |choices| &mut choices.denied_datacenters)
+            choose(this, arguments::list(args, "dcs", "a string")?, |choices| &mut choices.balancing.denied_datacenters)
         })
 }
 

@@ -46,14 +46,16 @@ impl<'a> Bulk<'a> {
             Some(callback) if !callback.is_callable() => Err(args.type_error(index, "?callable")),
             callback => Ok(callback),
         };
+        let concurrency = setting::count(args, 3, "concurrency", 256, MAX_REQUESTS)?;
+        let (on_progress, on_failure, on_result) = (callback(4)?, callback(5)?, callback(6)?);
         Ok(Self {
             call,
-            concurrency: setting::count(args, 3, "concurrency", 256, MAX_REQUESTS)?,
-            on_progress: callback(4)?,
-            on_failure: callback(5)?,
-            on_result: callback(6)?,
+            concurrency,
+            on_progress,
+            on_failure,
+            on_result,
             running: Slab::new(),
-            inbox: Inbox::new(call.client.reactor(), args.optional(6).is_some()),
+            inbox: Inbox::new(call.client.reactor(), on_result.is_some()),
             ended: VecDeque::new(),
             succeeded: 0,
             failed: 0,

@@ -116,7 +116,7 @@ impl Client {
     ) -> Result<usize, E> {
         let engine =
             self.start(execution, started, Urgency::Background, Consumer::Inbox(inbox.id, tag), wait_for_room)?;
-        Ok(engine.inboxes.get(inbox.id).map_or(0, |tray| tray.ended.len()))
+        Ok(inbox.count_in(&engine))
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use crate::tls::Tls;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Config {
-    /// Shared, since each web request builds and copies a configuration.
+    /// Shared, so that the default, which each web request starts from, costs no allocation.
     pub contact_points: Arc<[ContactPoint]>,
     /// For contact points that name none.
     pub port: u16,

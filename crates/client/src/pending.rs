@@ -8,7 +8,7 @@ use std::task::{Context, Poll, Waker};
 
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
-use crate::engine::InboxId;
+use crate::engine::{Engine, InboxId};
 use crate::{Error, Outcome, Reactor, Returned, Watch};
 
 /// A request under way. Dropping this does not cancel it.
@@ -83,7 +83,7 @@ pub struct Ended {
 
 /// The engine's side of an [`Inbox`].
 pub(crate) struct Tray {
-    pub(crate) ended: VecDeque<Ended>,
+    ended: VecDeque<Ended>,
     keeps_replies: bool,
 }
 
@@ -112,7 +112,12 @@ impl Inbox {
 
     /// How many outcomes there are to take.
     pub fn count(&self) -> usize {
-        self.reactor.engine().inboxes.get(self.id).map_or(0, |tray| tray.ended.len())
+        self.count_in(&self.reactor.engine())
+    }
+
+    #[inline]
+    pub(crate) fn count_in(&self, engine: &Engine) -> usize {
+        engine.inboxes.get(self.id).map_or(0, |tray| tray.ended.len())
     }
 
     /// Exchanges them for an empty queue.
